@@ -1,0 +1,36 @@
+#pragma once
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+namespace tapewalk {
+
+// What Tapewalk throws when it is asked for something that cannot be done. The message names the
+// cause and, where there is one, the fix.
+struct Error : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+// The request was sound, but the work failed on the way: a full disk, a run that diverged.
+struct Failure : Error {
+  using Error::Error;
+};
+
+[[noreturn]] void throw_error(fmt::string_view message, fmt::format_args values);
+
+// fail("cannot reshape {} to {}", from, to) throws an Error with that message.
+template <class... Values>
+[[noreturn, gnu::cold, gnu::noinline]] void fail(fmt::format_string<const Values&...> message,
+                                                 const Values&... values) {
+  throw_error(message, fmt::make_format_args(values...));
+}
+
+// Fails unless the condition holds, in release builds too.
+template <class... Values>
+inline void require(bool condition, fmt::format_string<const Values&...> message,
+                    const Values&... values) {
+  if (!condition) fail(message, values...);
+}
+
+}  // namespace tapewalk

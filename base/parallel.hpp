@@ -1,0 +1,27 @@
+#pragma once
+
+#include <functional>
+
+namespace tapewalk {
+
+// Calls work(0), ..., work(count - 1), on as many threads as are free, and waits for them all.
+// The pieces must not write to the same memory. Let `count` depend on the job alone, never on the
+// number of threads: then the result is the same on any number of them.
+void parallel_for(int count, const std::function<void(int)>& work);
+
+// The same for a lambda, which is passed by reference so that the call allocates nothing.
+template <class Work>
+void parallel_for(int count, const Work& work) {
+  parallel_for(count, std::function<void(int)>(std::cref(work)));
+}
+
+template <class First, class Second>
+void side_by_side(const First& first, const Second& second) {
+  parallel_for(2, [&](int piece) { piece == 0 ? first() : second(); });
+}
+
+// Runs `work`, letting it use at most `limit` threads. 0 means one for each core that the process
+// may use, which is also what applies outside any such call.
+void with_threads(int limit, const std::function<void()>& work);
+
+}  // namespace tapewalk
