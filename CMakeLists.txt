@@ -17,6 +17,7 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(base)
+add_subdirectory(autograd)
 
 if(TAPEWALK_DEVELOP)
   enable_testing()

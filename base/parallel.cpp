@@ -45,4 +45,6 @@ void with_threads(int limit, const std::function<void()>& work) {
   tbb::task_arena(limit == 0 ? cores : std::min(limit, cores)).execute(work);
 }
 
+int thread_count() { return tbb::this_task_arena::max_concurrency(); }
+
 }  // namespace tapewalk

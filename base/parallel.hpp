@@ -5,8 +5,8 @@
 namespace tapewalk {
 
 // Calls work(0), ..., work(count - 1), on as many threads as are free, and waits for them all.
-// The pieces must not write to the same memory. Let `count` depend on the job alone, never on the
-// number of threads: then the result is the same on any number of them.
+// The pieces must not write to the same memory. For a result that is the same on any number of
+// threads, no number that a piece computes may depend on how many there are.
 void parallel_for(int count, const std::function<void(int)>& work);
 
 // The same for a lambda, which is passed by reference so that the call allocates nothing.
@@ -23,5 +23,8 @@ void side_by_side(const First& first, const Second& second) {
 // Runs `work`, letting it use at most `limit` threads. 0 means one for each core that the process
 // may use, which is also what applies outside any such call.
 void with_threads(int limit, const std::function<void()>& work);
+
+// How many threads the caller may use.
+int thread_count();
 
 }  // namespace tapewalk

@@ -25,7 +25,7 @@ function(tapewalk_library name)
   set_property(GLOBAL APPEND PROPERTY TAPEWALK_LIBRARIES ${target})
 
   list(JOIN folders "|" allowed)
-  file(GLOB headers *.hpp)
+  file(GLOB_RECURSE headers *.hpp)
   foreach(file IN LISTS arg_SOURCES headers)
     file(STRINGS ${file} includes REGEX "^#include \".*/.*\\.hpp\"")
     list(FILTER includes EXCLUDE REGEX "\"(${allowed})/")

@@ -1,0 +1,33 @@
+#include "autograd/arena.hpp"
+
+#include <algorithm>
+
+#include "base/error.hpp"
+
+namespace tapewalk {
+
+// Leaves the present block for one that doubles the memory held, and returns the offset 0.
+std::size_t Arena::add_block(std::size_t bytes) {
+  const std::size_t held = bytes_held();
+  require(held + bytes <= limit_,
+          "the tape would hold more than {} MB. A tape.reset() is probably missing from a loop; if "
+          "not, construct the Tape with higher limits",
+          limit_ >> 20);
+  const std::size_t size = std::min(std::max({bytes, held, std::size_t{16384}}), limit_ - held);
+  Block next(AlignedAllocator<std::byte>().allocate(size));
+  if (block_) full_blocks_.push_back(std::move(block_));
+  block_ = std::move(next);
+  full_size_ = held;
+  size_ = size;
+  return 0;
+}
+
+void Arena::merge_blocks() {
+  const std::size_t held = bytes_held();
+  full_blocks_.clear();
+  block_.reset();
+  full_size_ = size_ = 0;
+  add_block(held);
+}
+
+}  // namespace tapewalk

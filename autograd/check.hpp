@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "autograd/tape.hpp"
+#include "base/verdict.hpp"
+
+namespace tapewalk {
+
+using VarFunction = std::function<Var(const std::vector<Var>& inputs)>;
+
+// Compares the tape's gradient of f at `inputs` with finite differences, element by element, and
+// names the first that disagrees. f may return any shape. Order 2 checks second derivatives too.
+//
+//   check_gradients([](const auto& x) { return x[0] * tanh(x[1]); }, {a, b})
+//
+// In float it finds errors from about 1% up, in double from about 1e-6. Use inputs and results of
+// about 1 in size: rounding hides a gradient below 1e-4 of that in float.
+Verdict check_gradients(const VarFunction& f, const std::vector<Tensor>& inputs, int order = 1);
+
+struct NamedParameter {
+  std::string name;
+  Parameter* parameter;
+};
+
+// The same for a function that reads parameters. They are nudged and then put back.
+Verdict check_gradients(const std::function<Var(Tape&)>& f,
+                        const std::vector<NamedParameter>& parameters);
+
+}  // namespace tapewalk

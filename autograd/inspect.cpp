@@ -1,0 +1,88 @@
+#include "autograd/inspect.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace tapewalk {
+namespace {
+
+// The first few numbers of x.
+std::string glimpse(Var x) {
+  if (x.tape().is_stale(x.tape().node(x))) return "(changed since)";
+  if (x.shape().rank() == 0) return fmt::format("{:.4g}", x.item());
+  std::string text = "[";
+  for (int i = 0; i < std::min(x.size(), 4); ++i) {
+    text += fmt::format("{}{:.4g}", i == 0 ? "" : " ", x.values()[i]);
+  }
+  return text + (x.size() > 4 ? " ...]" : "]");
+}
+
+std::string gradient_of(Var x, const Gradients* gradients) {
+  const std::optional<Var> gradient = gradients != nullptr ? gradients->find(x) : std::nullopt;
+  return gradient ? glimpse(*gradient) : "";
+}
+
+std::string table(const Tape& tape, int count, const Gradients* gradients) {
+  using Row = std::array<std::string, 6>;
+  std::vector<Row> rows{{"node", "op", "shape", "inputs", "value", gradients ? "gradient" : ""}};
+  for (int id = 0; id < count; ++id) {
+    const Var x = tape.var(id);
+    std::string inputs;
+    for (const int input : tape.node(x).inputs) inputs += fmt::format("{} ", input);
+    rows.push_back({std::to_string(id), tape.node(x).op, x.shape().to_string(), inputs, glimpse(x),
+                    gradient_of(x, gradients)});
+  }
+  std::array<std::size_t, 6> widths{};
+  for (const Row& row : rows) {
+    for (int i = 0; i < 6; ++i) widths[i] = std::max(widths[i], row[i].size() + 2);
+  }
+  std::string text;
+  for (const Row& row : rows) {
+    for (int i = 0; i < 6; ++i) text += fmt::format("{:<{}}", row[i], widths[i]);
+    text.erase(text.find_last_not_of(' ') + 1);
+    text += '\n';
+  }
+  return text;
+}
+
+// An op's name is its author's text. Inside a DOT label these three characters have a meaning.
+std::string dot_escaped(std::string_view text) {
+  std::string result;
+  for (const char c : text) {
+    if (c == '"' || c == '\\') result += '\\';
+    result += c == '&' ? "&amp;" : std::string(1, c);
+  }
+  return result;
+}
+
+std::string dot(const Tape& tape, int count, const Gradients* gradients) {
+  std::string text =
+      "digraph tape {\n  rankdir=LR;\n"
+      "  node [shape=box, style=\"rounded,filled\", fontname=Helvetica];\n";
+  for (int id = 0; id < count; ++id) {
+    const Var x = tape.var(id);
+    const Node& node = tape.node(x);
+    const std::string gradient = gradient_of(x, gradients);
+    text += fmt::format("  n{0} [label=\"{0}: {1} {2}\\nvalue {3}{4}{5}\", fillcolor=\"{6}\"];\n",
+                        id, dot_escaped(node.op), node.shape, glimpse(x),
+                        gradient.empty() ? "" : "\\ngradient ", gradient,
+                        node.needs_gradient ? "#d6eaf8" : "#eeeeee");
+    for (const int input : node.inputs) text += fmt::format("  n{} -> n{};\n", input, id);
+  }
+  return text + "}\n";
+}
+
+}  // namespace
+
+std::string to_table(const Tape& tape) { return table(tape, tape.size(), nullptr); }
+std::string to_dot(const Tape& tape) { return dot(tape, tape.size(), nullptr); }
+
+std::string to_table(const Gradients& gradients) {
+  return table(gradients.result().tape(), gradients.result().id() + 1, &gradients);
+}
+
+std::string to_dot(const Gradients& gradients) {
+  return dot(gradients.result().tape(), gradients.result().id() + 1, &gradients);
+}
+
+}  // namespace tapewalk

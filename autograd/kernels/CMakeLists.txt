@@ -1,0 +1,11 @@
+tapewalk_library(kernels SOURCES elementwise.cpp matmul.cpp reduce.cpp update.cpp USES base)
+if(TARGET hwy::hwy)
+  target_link_libraries(tapewalk_kernels PRIVATE hwy::hwy)
+else()
+  target_link_libraries(tapewalk_kernels PRIVATE hwy)
+endif()
+
+# The kernels keep vectors in arrays, which SVE and RVV forbid; those machines use another target.
+# SSSE3 would only add build time.
+target_compile_definitions(tapewalk_kernels PRIVATE
+  "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3)")

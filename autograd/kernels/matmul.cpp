@@ -1,0 +1,258 @@
+// c [m,n] = a [m,k] b [k,n] + bias [n], by one of three loops:
+//   tiles        the general one: a tile of c stays in registers while k goes by
+//   dots         few rows or few columns, as when a policy acts, or in its last layer
+//   tiles of c^T few columns with a long k, as in the first layer's weight gradient
+
+#include <algorithm>
+#include <cstdint>
+
+#include "autograd/kernels/kernels.hpp"
+#include "autograd/kernels/split.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "autograd/kernels/matmul.cpp"
+#include <hwy/foreach_target.h>
+
+#include "autograd/kernels/shuffle-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tapewalk::kernels::HWY_NAMESPACE {
+namespace {
+
+// A tile is 6 rows of this many vectors: 24 of 32 registers, or 12 of 16.
+constexpr int tile_vectors = lanes * sizeof(Real) == 64 || HWY_ARCH_ARM_A64 ? 4 : 2;
+
+// A panel is the part of b that a column of tiles reads: this many rows, to stay in the L1 cache.
+constexpr int panel_depth = 128;
+constexpr int panel_width = tile_vectors * lanes;
+
+// Rows of a matrix that lie `step` apart.
+template <class Number>
+struct Rows {
+  Number* data;
+  std::ptrdiff_t step;
+  HWY_INLINE Number* operator[](int row) const { return data + row * step; }
+};
+
+// c = start + a panel. The start is the bias (step 0), c itself, or null for zero.
+struct PanelProduct {
+  Matrix a;
+  Rows<const Real> panel, start;
+  Rows<Real> c;
+  int width;
+};
+
+// Each turn of the loop over k loads Vectors + Height values and does Vectors x Height
+// multiply-adds with them, so arithmetic sets the pace and not memory.
+template <int Height, int Vectors>
+HWY_INLINE void tile(const PanelProduct& p, int top) {
+  const int last = p.width - (Vectors - 1) * lanes;
+  V sums[Height][Vectors];
+  HWY_UNROLL(6)
+  for (int i = 0; i < Height; ++i) {
+    HWY_UNROLL(4)
+    for (int j = 0; j < Vectors; ++j) {
+      sums[i][j] = p.start.data == nullptr ? all(0)
+                   : j < Vectors - 1       ? hn::LoadU(d, p.start[top + i] + j * lanes)
+                                           : load_first(d, p.start[top + i] + j * lanes, last);
+    }
+  }
+  const Rows<const Real> a{p.a.data, p.a.row_step};
+  for (int k = 0; k < p.a.columns; ++k) {
+    V b[Vectors];
+    HWY_UNROLL(4)
+    for (int j = 0; j < Vectors; ++j) b[j] = hn::LoadU(d, p.panel[k] + j * lanes);
+    HWY_UNROLL(6)
+    for (int i = 0; i < Height; ++i) {
+      const V factor = hn::Set(d, a[top + i][std::ptrdiff_t{k} * p.a.column_step]);
+      HWY_UNROLL(4)
+      for (int j = 0; j < Vectors; ++j) sums[i][j] = hn::MulAdd(factor, b[j], sums[i][j]);
+    }
+  }
+  HWY_UNROLL(6)
+  for (int i = 0; i < Height; ++i) {
+    HWY_UNROLL(4)
+    for (int j = 0; j < Vectors - 1; ++j) hn::StoreU(sums[i][j], d, p.c[top + i] + j * lanes);
+    store_first(sums[i][Vectors - 1], d, p.c[top + i] + (Vectors - 1) * lanes, last);
+  }
+}
+
+template <int Vectors = tile_vectors>
+HWY_NOINLINE void column_of_tiles(const PanelProduct& product) {
+  if constexpr (Vectors > 1) {
+    if (product.width <= (Vectors - 1) * lanes) return column_of_tiles<Vectors - 1>(product);
+  }
+  const PanelProduct p = product;  // A copy, which the stores to c cannot change.
+  int top = 0;
+  for (; top + 6 <= p.a.rows; top += 6) tile<6, Vectors>(p, top);
+  for (; top + 2 <= p.a.rows; top += 2) tile<2, Vectors>(p, top);
+  if (top < p.a.rows) tile<1, Vectors>(p, top);
+}
+
+HWY_INLINE Matrix part_of(const Matrix& x, int top, int left, int rows, int columns) {
+  return {x.data + top * x.row_step + left * x.column_step, rows, columns, x.row_step,
+          x.column_step};
+}
+
+// The tiles read whole vectors along b's rows. They read b where it lies if it allows that, and
+// otherwise a copy in `buffer`.
+HWY_INLINE Rows<const Real> panel_of(const Matrix& b, Real* buffer) {
+  if (b.column_step == 1 && b.columns % lanes == 0) return {b.data, b.row_step};
+  for_each_chunk(b.columns, [=](auto at) HWY_ATTR {
+    const auto write = [=](int k, V row) HWY_ATTR {
+      hn::Store(row, d, buffer + k * panel_width + at.start);
+    };
+    if (b.column_step == 1) {
+      for (int k = 0; k < b.rows; ++k) write(k, at.load(b.data + k * b.row_step));
+    } else {
+      transpose_strip<decltype(at)::full>(b.data + at.start * b.column_step, b.column_step, at.count, b.rows,
+                               write);
+    }
+  });
+  return {buffer, panel_width};
+}
+
+HWY_NOINLINE HWY_FLATTEN void by_tiles(const Matrix& a, const Matrix& b, const Real* bias,
+                                       Rows<Real> c) {
+  HWY_ALIGN Real buffer[panel_depth * panel_width];
+  for (int left = 0; left < b.columns; left += panel_width) {
+    const int width = std::min(panel_width, b.columns - left);
+    Rows<const Real> start{bias == nullptr ? nullptr : bias + left, 0};
+    int k = 0;
+    do {
+      const int depth = std::min(panel_depth, b.rows - k);
+      const Rows<const Real> panel = panel_of(part_of(b, k, left, depth, width), buffer);
+      column_of_tiles({part_of(a, 0, k, a.rows, depth), panel, start, {c[0] + left, c.step}, width});
+      start = {c[0] + left, c.step};
+      k += depth;
+    } while (k < b.rows);
+  }
+}
+
+// The dot products of Height rows of a with Width columns of b, all contiguous along k. Their
+// vectors of partial sums are added up a block at a time.
+template <int Height, int Width>
+HWY_INLINE void dots(Rows<const Real> a, Rows<const Real> b, int depth, const Real* bias,
+                     Rows<Real> c) {
+  constexpr int groups = (Height * Width + block - 1) / block;
+  V sums[groups][block];
+  for (int n = 0; n < groups * block; ++n) sums[n / block][n % block] = all(0);
+  for_each_chunk(depth, [&](auto at) HWY_ATTR {
+    HWY_UNROLL(16)
+    for (int n = 0; n < Height * Width; ++n) {
+      V& sum = sums[n / block][n % block];
+      sum = hn::MulAdd(at.load(a[n / Width]), at.load(b[n % Width]), sum);
+    }
+  });
+  Real totals[groups * block];
+  HWY_UNROLL(16)
+  for (int g = 0; g < groups; ++g) hn::StoreU(sum_each(sums[g]), BlockTag(), totals + g * block);
+  const hn::CappedTag<Real, Width> tag;
+  constexpr int step = static_cast<int>(hn::MaxLanes(tag));
+  for (int j = 0; j < Width; j += step) {
+    const auto start = bias == nullptr ? hn::Zero(tag) : hn::LoadU(tag, bias + j);
+    HWY_UNROLL(4)
+    for (int i = 0; i < Height; ++i) {
+      hn::StoreU(hn::Add(hn::LoadU(tag, totals + i * Width + j), start), tag, c[i] + j);
+    }
+  }
+}
+
+template <int Height>
+HWY_INLINE void row_of_dots(const Real* rows, const Matrix& a, const Matrix& b, const Real* bias,
+                            Rows<Real> c) {
+  const auto next = [&](int left, auto width) HWY_ATTR {
+    dots<Height, decltype(width)::value>({rows, a.row_step}, {b.data + left * b.column_step, b.column_step}, b.rows,
+                        bias == nullptr ? nullptr : bias + left, {c[0] + left, c.step});
+    return left + width;
+  };
+  int left = 0;
+  while (left + 4 <= b.columns) left = next(left, std::integral_constant<int, 4>());
+  if (left + 2 <= b.columns) left = next(left, std::integral_constant<int, 2>());
+  if (left < b.columns) next(left, std::integral_constant<int, 1>());
+}
+
+template <int Height = tile_vectors>
+HWY_NOINLINE HWY_FLATTEN void by_dots(const Matrix& a, const Matrix& b, const Real* bias,
+                                      Rows<Real> c, int top = 0) {
+  for (; top + Height <= a.rows; top += Height) {
+    row_of_dots<Height>(a.data + top * a.row_step, a, b, bias, {c[top], c.step});
+  }
+  if constexpr (Height > 1) {
+    if (top < a.rows) by_dots<Height / 2>(a, b, bias, c, top);
+  }
+}
+
+HWY_NOINLINE HWY_FLATTEN void transpose_rows(Rows<const Real> x, int rows, int columns,
+                                             Rows<Real> y) {
+  for_each_chunk(rows, [=](auto at) HWY_ATTR {
+    transpose_strip<decltype(at)::full>(x[at.start], x.step, at.count, columns,
+                             [=](int j, V column) HWY_ATTR { at.store(column, y[j]); });
+  });
+}
+
+// c^T = b^T a^T has long rows where c has short ones.
+HWY_NOINLINE void by_transposed_tiles(const Matrix& a, const Matrix& b, Rows<Real> c) {
+  HWY_ALIGN Real buffer[2 * lanes * panel_width];
+  for (int top = 0; top < a.rows; top += panel_width) {
+    const int rows = std::min(panel_width, a.rows - top);
+    by_tiles(b.transposed(), part_of(a, top, 0, rows, a.columns).transposed(), nullptr,
+             {buffer, panel_width});
+    transpose_rows({buffer, panel_width}, b.columns, rows, {c[top], c.step});
+  }
+}
+
+// Computes `rows` x `columns` of c from (top, left) on. The choice of loop looks at the whole
+// product, so that a part gets the very numbers that it would get in the whole.
+void multiply(const Matrix& a, const Matrix& b, const Real* bias, Real* c, const Part& part) {
+  const Matrix a_part = part_of(a, part.top, 0, part.rows, a.columns);
+  const Matrix b_part = part_of(b, 0, part.left, b.rows, part.columns);
+  const Real* bias_part = bias == nullptr ? nullptr : bias + part.left;
+  const Rows<Real> c_part{c + part.top * b.columns + part.left, b.columns};
+
+  const bool contiguous_along_k = a.column_step == 1 && b.row_step == 1 && a.columns >= lanes;
+  if (contiguous_along_k && (a.rows <= 8 || b.columns <= lanes / 2)) {
+    by_dots(a_part, b_part, bias_part, c_part);
+  } else if (a.row_step == 1 && b.columns < 2 * lanes && b.columns < a.rows && bias == nullptr) {
+    by_transposed_tiles(a_part, b_part, c_part);
+  } else {
+    by_tiles(a_part, b_part, bias_part, c_part);
+  }
+}
+
+void transpose_matrix(const Real* x, int rows, int columns, Real* y) {
+  transpose_rows({x, columns}, rows, columns, {y, rows});
+}
+
+}  // namespace
+}  // namespace tapewalk::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tapewalk::kernels {
+
+HWY_EXPORT(multiply);
+HWY_EXPORT(transpose_matrix);
+
+void matmul(const Matrix& a, const Matrix& b, const Real* bias, Real* c) {
+  const auto compute = [&](const Part& part) {
+    HWY_DYNAMIC_DISPATCH(multiply)(a, b, bias, c, part);
+  };
+  const std::int64_t multiply_adds = std::int64_t{a.rows} * a.columns * b.columns;
+  if (multiply_adds < 2 * multiply_adds_per_thread) return compute({0, 0, a.rows, b.columns});
+
+  // Threads take rows of c, or columns where b is much the larger operand.
+  const bool by_rows = a.rows > b.columns / 2 || b.row_step != 1;
+  const int size = by_rows ? a.rows : b.columns;
+  const int least = std::max<int>(16, size * multiply_adds_per_thread / multiply_adds);
+  split(size, least, [&](int first, int count) {
+    compute(by_rows ? Part{first, 0, count, b.columns} : Part{0, first, a.rows, count});
+  });
+}
+
+void transpose(const Real* x, int rows, int columns, Real* y) {
+  HWY_DYNAMIC_DISPATCH(transpose_matrix)(x, rows, columns, y);
+}
+
+}  // namespace tapewalk::kernels
+#endif

@@ -1,0 +1,32 @@
+#include "autograd/ops/recording.hpp"
+
+namespace tapewalk {
+
+Var operator+(Var a, Var b) {
+  return binary("add", Binary::add, a, b, [](const Backward& back) { return back.gradient; });
+}
+
+Var operator-(Var a, Var b) {
+  return binary("subtract", Binary::subtract, a, b, [](const Backward& back) {
+    return back.input == 0 ? back.gradient : -back.gradient;
+  });
+}
+
+// d(ab)/da = b and d(ab)/db = a
+Var operator*(Var a, Var b) {
+  return binary("multiply", Binary::multiply, a, b,
+                [=](const Backward& back) { return back.gradient * (back.input == 0 ? b : a); });
+}
+
+// d(a/b)/da = 1/b and d(a/b)/db = -(a/b)/b
+Var operator/(Var a, Var b) {
+  return binary("divide", Binary::divide, a, b, [=](const Backward& back) {
+    return back.input == 0 ? back.gradient / b : -(back.gradient * back.result) / b;
+  });
+}
+
+Var operator-(Var x) {
+  return unary("negate", Unary::negate, x, [](const Backward& back) { return -back.gradient; });
+}
+
+}  // namespace tapewalk

@@ -1,0 +1,56 @@
+#pragma once
+
+// What the built-in ops share: ways to call record() with a kernel as the forward.
+
+#include <algorithm>
+
+#include "autograd/kernels/kernels.hpp"
+#include "autograd/ops/ops.hpp"
+
+namespace tapewalk {
+
+using kernels::Binary;
+using kernels::Unary;
+
+// Whether NumPy's rule takes `from` to `to`: counted from the last axis, each length is equal or 1.
+bool stretches_to(const Shape& from, const Shape& to);
+
+// Of two shapes, the one that the other stretches to. Throws if there is none.
+Shape common_shape(const char* op, const Shape& a, const Shape& b);
+
+// [2,3,4,5] around axis 1 is {2, 3, 20}.
+kernels::Around around(const Shape& shape, int axis);
+
+// The forward of an op that leaves x's numbers as they are.
+inline auto copy_of(Var x) {
+  return [x](std::span<Real> y) { std::ranges::copy(x.values(), y.begin()); };
+}
+
+template <class Lambda>
+Var unary(const char* op, Unary kernel, Var x, Lambda rule) {
+  const auto forward = [&](std::span<Real> y) { kernels::map(kernel, x.values(), y); };
+  return record(op, x.shape(), {x}, forward, rule);
+}
+
+// The rule returns a gradient in the result's shape. If an operand was stretched, each of its
+// elements was used several times, and gets the sum of those gradients.
+template <class Lambda>
+Var binary(const char* op, Binary kernel, Var a, Var b, Lambda rule) {
+  Shape shape = a.shape();
+  if (b.shape() != shape) {
+    shape = common_shape(op, shape, b.shape());
+    if (a.size() != 1) a = broadcast_to(a, shape);  // The kernel stretches a single number itself.
+    if (b.size() != 1) b = broadcast_to(b, shape);
+  }
+  const auto forward = [&](std::span<Real> y) { kernels::map(kernel, a.values(), b.values(), y); };
+  if constexpr (std::is_same_v<Lambda, NoGradient>) {
+    return record(op, shape, {a, b}, forward, no_gradient);
+  } else {
+    return record(op, shape, {a, b}, forward, [rule](const Backward& back) {
+      const Tape& tape = back.result.tape();
+      return sum_to(rule(back), tape.var(tape.node(back.result).inputs[back.input]).shape());
+    });
+  }
+}
+
+}  // namespace tapewalk
