@@ -1,7 +1,6 @@
 #pragma once
 
 #include <functional>
-#include <string>
 #include <vector>
 
 #include "autograd/tape.hpp"
@@ -19,11 +18,6 @@ using VarFunction = std::function<Var(const std::vector<Var>& inputs)>;
 // In float it finds errors from about 1% up, in double from about 1e-6. Use inputs and results of
 // about 1 in size: rounding hides a gradient below 1e-4 of that in float.
 Verdict check_gradients(const VarFunction& f, const std::vector<Tensor>& inputs, int order = 1);
-
-struct NamedParameter {
-  std::string name;
-  Parameter* parameter;
-};
 
 // The same for a function that reads parameters. They are nudged and then put back.
 Verdict check_gradients(const std::function<Var(Tape&)>& f,

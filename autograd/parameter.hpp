@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <utility>
 
 #include "autograd/epoch.hpp"
@@ -28,6 +29,11 @@ class Parameter {
  private:
   Tensor value_;
   Epoch epoch_;
+};
+
+struct NamedParameter {
+  std::string name;
+  Parameter* parameter;
 };
 
 }  // namespace tapewalk

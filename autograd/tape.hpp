@@ -38,7 +38,7 @@ struct TapeLimits {
 //   tape.backward(y)[x].item();  // 6
 //
 // The tape knows no op: each brings its own rule to record(). One thread uses a tape at a time.
-class Tape {
+class alignas(cache_line) Tape {
  public:
   explicit Tape(TapeLimits limits = {}) : arena_(limits.bytes), max_nodes_(limits.nodes) {}
   Tape(const Tape&) = delete;

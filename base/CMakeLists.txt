@@ -1,4 +1,4 @@
-tapewalk_library(base SOURCES error.cpp files.cpp parallel.cpp random.cpp)
+tapewalk_library(base SOURCES error.cpp files.cpp parallel.cpp random.cpp text.cpp)
 target_include_directories(tapewalk_base PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tapewalk>)
 target_compile_features(tapewalk_base PUBLIC cxx_std_20)
@@ -9,5 +9,6 @@ target_link_libraries(tapewalk_base PUBLIC fmt::fmt PRIVATE TBB::tbb)
 # out of its view and declares the hand-overs itself. The work that it runs is still checked.
 if(CMAKE_CXX_FLAGS MATCHES "sanitize=thread")
   set_source_files_properties(parallel.cpp PROPERTIES
+    SKIP_UNITY_BUILD_INCLUSION ON
     COMPILE_OPTIONS -fno-sanitize=thread COMPILE_DEFINITIONS TAPEWALK_THREAD_SANITIZER)
 endif()

@@ -33,4 +33,16 @@ inline void require(bool condition, fmt::format_string<const Values&...> message
   if (!condition) fail(message, values...);
 }
 
+// Returns work(). If that throws an Error, its message gains "context: " in front.
+template <class Work>
+auto with_context(fmt::string_view context, const Work& work) {
+  try {
+    return work();
+  } catch (const Failure&) {
+    throw;
+  } catch (const Error& error) {
+    fail("{}: {}", context, error.what());
+  }
+}
+
 }  // namespace tapewalk

@@ -21,7 +21,8 @@ function(tapewalk_library name)
     get_target_property(more tapewalk_${used} TAPEWALK_FOLDERS)
     list(APPEND folders ${more})
   endforeach()
-  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} TAPEWALK_FOLDERS "${folders}")
+  set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} TAPEWALK_FOLDERS "${folders}"
+    UNITY_BUILD ${TAPEWALK_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   set_property(GLOBAL APPEND PROPERTY TAPEWALK_LIBRARIES ${target})
 
   list(JOIN folders "|" allowed)

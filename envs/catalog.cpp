@@ -1,0 +1,27 @@
+#include "envs/catalog.hpp"
+
+#include "base/text.hpp"
+#include "envs/envs.hpp"
+
+namespace tapewalk {
+
+const Catalog& built_in_environments() {
+  static const Catalog catalog{std::make_shared<CartPole>(1),
+                               std::make_shared<CartPole>(0),
+                               std::make_shared<Acrobot>(),
+                               std::make_shared<Pendulum>(),
+                               std::make_shared<MountainCar>(),
+                               std::make_shared<MountainCarContinuous>(),
+                               std::make_shared<Tabular>(one_state()),
+                               std::make_shared<Tabular>(short_corridor()),
+                               std::make_shared<Tabular>(bandit())};
+  return catalog;
+}
+
+const Environment& find_environment(std::string_view name, const Catalog& catalog) {
+  std::vector<std::string> names;
+  for (const auto& environment : catalog) names.push_back(environment->spec().name);
+  return *catalog[index_of_name(name, names)];
+}
+
+}  // namespace tapewalk

@@ -1,0 +1,12 @@
+#pragma once
+
+// The environments. Start reading at environment.hpp.
+
+#include "envs/acrobot.hpp"
+#include "envs/cartpole.hpp"
+#include "envs/catalog.hpp"
+#include "envs/check.hpp"
+#include "envs/mountain_car.hpp"
+#include "envs/pendulum.hpp"
+#include "envs/simulation.hpp"
+#include "envs/tabular.hpp"

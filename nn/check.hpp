@@ -1,0 +1,17 @@
+#pragma once
+
+#include "base/verdict.hpp"
+#include "nn/module.hpp"
+
+namespace tapewalk {
+
+// Runs a module on a sample input and checks, in this order, that
+//   - visit() names every parameter that forward() put on the tape,
+//   - the gradients of the input and of every parameter match finite differences, in evaluation
+//     mode, and in training mode too unless that is random,
+//   - after its state is saved, overwritten and loaded, it gives the same output.
+// It cannot see a buffer left out of visit(), or a parameter that this input does not reach.
+// The module's state and mode are put back afterwards.
+Verdict check_module(Module& module, const Tensor& input);
+
+}  // namespace tapewalk

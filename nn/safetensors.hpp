@@ -1,0 +1,36 @@
+#pragma once
+
+// The safetensors format, which PyTorch reads and writes:
+//   8 bytes   the header's length, little-endian
+//   header    JSON: {"name": {"dtype": "F32", "shape": [2,3], "data_offsets": [0,24]}, ...}
+//   data      the tensors' bytes, with no gap or overlap
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "autograd/tensor.hpp"
+
+namespace tapewalk {
+
+struct StoredTensor {
+  std::string dtype;
+  Shape shape;
+  std::string bytes;
+
+  static StoredTensor of(const Tensor& tensor);
+
+  // Converts from F32, F64, F16, BF16 or I64.
+  Tensor to_tensor() const;
+};
+
+struct TensorFile {
+  std::map<std::string, StoredTensor> tensors;
+  std::map<std::string, std::string> metadata;
+
+  // Checks all of the file, and throws at the first thing wrong with it.
+  static TensorFile parse(std::string_view bytes);
+  std::string serialize() const;
+};
+
+}  // namespace tapewalk

@@ -1,0 +1,22 @@
+#pragma once
+
+// Any module's state to and from a safetensors file, with PyTorch's names and layouts.
+
+#include "base/files.hpp"
+#include "nn/module.hpp"
+#include "nn/safetensors.hpp"
+
+namespace tapewalk {
+
+// The file is replaced whole or not at all.
+void save(Module& module, const Path& path);
+
+// Changes the module only if the file is sound and has exactly its tensors, in their shapes.
+void load(Module& module, const Path& path);
+
+// The steps that those two are made of, for a file that holds more than one module.
+TensorFile state_dict(Module& module);
+void load_state_dict(Module& module, const TensorFile& file);
+TensorFile read_tensor_file(const Path& path);
+
+}  // namespace tapewalk

@@ -1,0 +1,28 @@
+#pragma once
+
+// policy.safetensors: the state dict of the matching torch.nn.Sequential, acting on raw observations.
+
+#include "base/files.hpp"
+#include "envs/catalog.hpp"
+#include "rl/agent.hpp"
+
+namespace tapewalk {
+
+void save_policy(Policy& policy, const EnvironmentSpec& environment, const Path& path);
+
+// What a file saved by PyTorch does not say. A file that does say must agree.
+struct PolicyHints {
+  std::string env{}, activation{};
+};
+
+struct LoadedPolicy {
+  const Environment& environment;
+  Policy policy;
+};
+
+// Reads the layers' sizes from the file. A policy on a network of your own needs its `networks`.
+LoadedPolicy load_policy(const Path& path, const PolicyHints& hints = {},
+                         const Catalog& catalog = built_in_environments(),
+                         const Networks& networks = {});
+
+}  // namespace tapewalk

@@ -1,0 +1,88 @@
+#include "rl/returns.hpp"
+
+#include <cmath>
+
+namespace tapewalk {
+namespace {
+
+struct Moments {
+  double mean = 0, variance = 0;
+};
+
+// Of value(0), ..., value(count - 1).
+template <class Value>
+Moments moments_of(int count, const Value& value) {
+  Moments result;
+  for (int i = 0; i < count; ++i) result.mean += value(i);
+  result.mean /= count;
+  for (int i = 0; i < count; ++i) result.variance += (value(i) - result.mean) * (value(i) - result.mean);
+  result.variance /= count;
+  return result;
+}
+
+}  // namespace
+
+// Backwards, so that each sum is one step from the last: linear time, where the definition is
+// quadratic.
+void discounted_sums(const Tensor& terms, std::span<const Ending> endings, double decay, Tensor& sums) {
+  require(terms.size() == std::ssize(endings), "{} terms need as many endings, not {}", terms.size(),
+          endings.size());
+  sums.resize(terms.shape());
+  double later = 0;
+  for (int t = terms.size() - 1; t >= 0; --t) {
+    if (endings[t] != Ending::none) later = 0;
+    later = terms[t] + decay * later;
+    sums[t] = later;
+  }
+}
+
+// An episode's return is the reward-to-go of its first step.
+void compute_returns(Batch& batch, Returns kind, double gamma) {
+  discounted_sums(batch.rewards, batch.endings, gamma, batch.returns);
+  if (kind == Returns::to_go) return;
+  for_each_episode(batch.endings, [&](int first, int end) {
+    for (int t = first; t < end; ++t) batch.returns[t] = batch.returns[first];
+  });
+}
+
+void subtract_baselines(Batch& batch) {
+  batch.advantages.resize({batch.size()});
+  for (int t = 0; t < batch.size(); ++t) batch.advantages[t] = batch.returns[t] - batch.baselines[t];
+}
+
+//   delta_t = r_t + gamma V(s_t+1) - V(s_t)
+//   A_t = delta_t + gamma lambda A_t+1
+// Only after a true termination is the future worth 0. Where time ran out, or the batch did, the
+// critic's estimate stands in for the rewards that would have come.
+void compute_gae(Batch& batch, double gamma, double lambda) {
+  batch.advantages.resize({batch.size()});
+  batch.returns.resize({batch.size()});
+  for (int t = 0; t < batch.size(); ++t) {
+    const double future = batch.endings[t] == Ending::terminated ? 0 : batch.next_values[t];
+    batch.advantages[t] = batch.rewards[t] + gamma * future - batch.baselines[t];
+  }
+  discounted_sums(batch.advantages, batch.endings, gamma * lambda, batch.advantages);
+  for (int t = 0; t < batch.size(); ++t) batch.returns[t] = batch.advantages[t] + batch.baselines[t];
+}
+
+void discount_steps(Tensor& weights, std::span<const Ending> endings, double gamma) {
+  for_each_episode(endings, [&](int first, int end) {
+    double discount = 1;
+    for (int t = first; t < end; ++t, discount *= gamma) weights[t] *= discount;
+  });
+}
+
+void normalize(std::span<Real> values) {
+  const auto [mean, variance] = moments_of(std::ssize(values), [&](int i) { return values[i]; });
+  const double scale = 1 / (std::sqrt(variance) + 1e-8);
+  for (Real& value : values) value = (value - mean) * scale;
+}
+
+double explained_variance(const Tensor& predictions, const Tensor& targets) {
+  const int count = targets.size();
+  const double total = moments_of(count, [&](int i) { return targets[i]; }).variance;
+  const double left = moments_of(count, [&](int i) { return targets[i] - predictions[i]; }).variance;
+  return total > 0 ? 1 - left / total : 0;
+}
+
+}  // namespace tapewalk
