@@ -4,6 +4,7 @@ project(tapewalk VERSION 0.1.0 LANGUAGES CXX
 
 option(TAPEWALK_DOUBLE "Make Real a double, for tight gradient checks" OFF)
 option(TAPEWALK_DEVELOP "Build the lessons, examples, tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TAPEWALK_UNITY "Compile each folder as one file, which builds several times faster" ON)
 option(TAPEWALK_WERROR "Treat warnings in Tapewalk's own code as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -18,8 +19,14 @@ include(cmake/targets.cmake)
 
 add_subdirectory(base)
 add_subdirectory(autograd)
+add_subdirectory(nn)
+add_subdirectory(envs)
+add_subdirectory(rl)
+add_subdirectory(lab)
+add_subdirectory(apps)
 
 if(TAPEWALK_DEVELOP)
   enable_testing()
+  add_subdirectory(bench)
   add_subdirectory(tests)
 endif()

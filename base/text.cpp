@@ -1,17 +1,22 @@
 #include "base/text.hpp"
 
 #include <cctype>
+#include <charconv>
 #include <cmath>
-#include <cstdlib>
 
 #include "base/error.hpp"
 
 namespace tapewalk {
 
+std::string_view trimmed(std::string_view text) {
+  const auto is_space = [](unsigned char c) { return c <= ' '; };
+  while (!text.empty() && is_space(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_space(text.back())) text.remove_suffix(1);
+  return text;
+}
+
 std::string folded(std::string_view text) {
-  std::string result(text);
-  result.erase(result.find_last_not_of(" \t\r\n") + 1);
-  result.erase(0, result.find_first_not_of(" \t\r\n"));
+  std::string result(trimmed(text));
   for (char& c : result) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return result;
 }
@@ -41,14 +46,19 @@ int index_of_name(std::string_view text, const std::vector<std::string>& names) 
   fail("\"{}\" is not one of: {}", text, join(names));
 }
 
+std::optional<double> to_number(std::string_view text) {
+  text = trimmed(text);
+  if (text.starts_with('+')) text.remove_prefix(1);
+  double value = 0;
+  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
+  if (problem != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  return value;
+}
+
 double parse_number(const std::string& text, double low, double high) {
-  const std::string digits = folded(text);
-  char* end = nullptr;
-  const double value = std::strtod(digits.c_str(), &end);
-  require(!digits.empty() && end == digits.c_str() + digits.size() && !std::isnan(value),
-          "\"{}\" is not a number", text);
-  require(value >= low && value <= high, "{} is out of range: it must be from {} to {}", digits, low,
-          high);
+  const double value = to_number(text).value_or(NAN);
+  require(!std::isnan(value), "\"{}\" is not a number", text);
+  require(value >= low && value <= high, "{} is out of range: it must be from {} to {}", text, low, high);
   return value;
 }
 

@@ -37,7 +37,7 @@ class Checkpoint::Archive {
       return;
     }
     if (!std::ranges::all_of(tensor, [](Real value) { return std::isfinite(value); })) {
-      throw Failure(fmt::format("training failed: {} has reached NaN or infinity", name));
+      throw Divergence(fmt::format("training failed: {} has reached NaN or infinity", name));
     }
     written.tensors[name] = StoredTensor::of(tensor);
   }

@@ -33,13 +33,10 @@ void Collector::step(Group& group, const Policy& policy, int t, int length, Batc
     const int row = copy * length + t;
     for (Real& value : batch.observations.row(row)) value = *seen++;
     for (Real& value : batch.outputs.row(row)) value = *outputs++;
-    if (acting_ == Acting::sample) {
-      policy.sample(batch.outputs.row(row), simulation.random, batch.actions.row(row));
-    } else {
-      policy.most_likely(batch.outputs.row(row), batch.actions.row(row));
-    }
+    const std::span<Real> action = batch.actions.row(row);
+    policy.act(batch.outputs.row(row), acting_, simulation.random, action);
 
-    const auto [reward, ending] = simulation.step(batch.actions.row(row));
+    const auto [reward, ending] = simulation.step(action);
     batch.rewards[row] = reward;
     batch.endings[row] = ending == Ending::none && t == length - 1 ? Ending::paused : ending;
     simulation.observe(batch.next_observations.row(row));

@@ -7,8 +7,6 @@
 
 namespace tapewalk {
 
-enum class Acting { sample, most_likely };
-
 // Enough episodes to make both `episodes` and `steps`, but never more than `at_most`.
 struct Quota {
   int episodes = 1;

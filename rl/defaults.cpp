@@ -7,15 +7,13 @@
 namespace tapewalk {
 namespace {
 
-using enum Algorithm;
-
 // A row without an environment serves any that has no row of its own.
 const std::vector<Settings>& tuned() {
   // clang-format off
   static const std::vector<Settings> rows{
-    {.env = "", .algo = reinforce},
-    {.env = "", .algo = a2c},
-    {.env = "", .algo = ppo},
+    {.env = "", .algo = Algorithm::reinforce, .anneal = true, .normalize_advantages = true, .batch_episodes = 8},
+    {.env = "", .algo = Algorithm::a2c},
+    {.env = "", .algo = Algorithm::ppo, .init = Init::orthogonal, .anneal = true, .max_gradient_norm = 0.5, .normalize_advantages = true},
   };
   // clang-format on
   return rows;

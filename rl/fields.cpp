@@ -39,6 +39,16 @@ Field whole(Value Settings::*member, std::int64_t low, std::int64_t high) {
       [](Value value) { return std::to_string(value); });
 }
 
+// Setting one of a pair of rivals takes the other out of use.
+template <class Value>
+Field in_place_of(Value Settings::*rival, Field field) {
+  field.set = [rival, set = field.set](Settings& settings, const std::string& text) {
+    set(settings, text);
+    settings.*rival = 0;
+  };
+  return field;
+}
+
 enum class Zero { allowed, refused };
 
 Field real(double Settings::*member, double low, double high, Zero zero = Zero::allowed) {
@@ -97,8 +107,8 @@ std::vector<Field> make_fields() {
       described(whole(&S::seed, 0, 1e15), "seed", "One seed gives one result, byte for byte"),
       described(whole(&S::threads, 0, 4096), "threads",
                 "The most threads to use, 0 for one a core; it never changes the result"),
-      described(whole(&S::steps, 1, 1e12), "steps", "Train for at least this many steps"),
-      described(whole(&S::episodes, 1, 1e12), "episodes", "Train for this many episodes instead"),
+      described(in_place_of(&S::episodes, whole(&S::steps, 1, 1e12)), "steps", "Train for at least this many steps"),
+      described(in_place_of(&S::steps, whole(&S::episodes, 1, 1e12)), "episodes", "Train for this many episodes instead"),
       described(accessor(&S::hidden, Kind::list, "N,N,... or none", parse_widths, print_widths),
                 "hidden", "Widths of the hidden layers: up to 16, each up to 2048"),
       described(choice(&S::activation, {"tanh", "relu"}), "activation", "After each hidden layer"),
@@ -126,8 +136,8 @@ std::vector<Field> make_fields() {
       described(choice(&S::baseline, {"none", "mean", "leave-one-out", "value"}), "baseline",
                 "Subtract the mean of earlier batches, of the other episodes, or a learned V(s)",
                 reinforce),
-      described(whole(&S::batch_episodes, 1, 1e6), "batch_episodes", "Episodes in a batch", reinforce),
-      described(whole(&S::batch_steps, 1, 4e6), "batch_steps",
+      described(in_place_of(&S::batch_steps, whole(&S::batch_episodes, 1, 1e6)), "batch_episodes", "Episodes in a batch", reinforce),
+      described(in_place_of(&S::batch_episodes, whole(&S::batch_steps, 1, 4e6)), "batch_steps",
                 "Or whole episodes up to at least this many steps", reinforce),
       described(whole(&S::critic_steps, 1, 1000), "critic_steps",
                 "Gradient steps of the value baseline on each batch", reinforce),

@@ -38,7 +38,8 @@ Policy::Score Policy::score(Var outputs, Var actions) const {
   return {bell.log_prob(actions), bell.entropy()};
 }
 
-void Policy::sample(std::span<const Real> outputs, Random& random, std::span<Real> action) const {
+void Policy::act(std::span<const Real> outputs, Acting acting, Random& random, std::span<Real> action) const {
+  if (acting == Acting::most_likely) return most_likely(outputs, action);
   if (!log_std) {
     action[0] = Categorical::pick(outputs, random.uniform());
     return;

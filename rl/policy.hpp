@@ -9,6 +9,8 @@
 
 namespace tapewalk {
 
+enum class Acting { sample, most_likely };
+
 // pi(action | observation). A network gives the logits of a Categorical for choices, or the means
 // of a Gaussian for numbers. The Gaussian's log_std is learned too, and is the same in every state.
 class Policy : public Module {
@@ -25,14 +27,15 @@ class Policy : public Module {
   Score score(Var outputs, Var actions) const;
 
   // One action, from one row of outputs.
-  void sample(std::span<const Real> outputs, Random& random, std::span<Real> action) const;
-  void most_likely(std::span<const Real> outputs, std::span<Real> action) const;
+  void act(std::span<const Real> outputs, Acting acting, Random& random, std::span<Real> action) const;
 
   std::optional<Standardize> standardize;
   std::shared_ptr<Module> network;
   std::optional<Parameter> log_std;  // Only for continuous actions.
 
  private:
+  void most_likely(std::span<const Real> outputs, std::span<Real> action) const;
+
   int output_size_;
 };
 

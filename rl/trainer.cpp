@@ -42,7 +42,7 @@ Update Trainer::update() {
     ++updates_;
     return result;
   } catch (const Error& error) {
-    throw Failure(fmt::format("training failed in update {}, after {} steps: {}", updates_ + 1,
+    throw Divergence(fmt::format("training failed in update {}, after {} steps: {}", updates_ + 1,
                               steps(), error.what()));
   }
 }
@@ -78,8 +78,13 @@ double Trainer::progress() const {
 }
 
 Evaluation Trainer::evaluate() const {
-  return tapewalk::evaluate(environment_, agent_.policy, settings_.eval_episodes,
-                            stream_for(Purpose::evaluation, settings_.seed));
+  require(settings_.eval_episodes > 0, "the settings ask for no evaluation episodes");
+  try {
+    return tapewalk::evaluate(environment_, agent_.policy, settings_.eval_episodes,
+                              stream_for(Purpose::evaluation, settings_.seed));
+  } catch (const Error& error) {
+    throw Divergence(fmt::format("the evaluation after {} steps failed: {}", steps(), error.what()));
+  }
 }
 
 }  // namespace tapewalk

@@ -6,6 +6,11 @@
 
 namespace tapewalk {
 
+// A run cannot go on: most often, its numbers have stopped being finite.
+struct Divergence : Failure {
+  using Failure::Failure;
+};
+
 // A training run in memory: collect a batch, learn from it, and again until the budget is used.
 //
 //   Trainer trainer(environment, default_settings("CartPole-v1", Algorithm::ppo));
@@ -17,7 +22,7 @@ class Trainer {
   Trainer(const Environment& environment, const Settings& settings, const Networks& networks = {});
   Trainer(const Environment&&, const Settings&, const Networks& = {}) = delete;
 
-  // Throws a Failure, which says where, if the numbers stop being finite.
+  // Throws a Divergence that says where it happened.
   Update update();
 
   double progress() const;  // The share of the budget that is used.

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "apps/report/drawings.hpp"
+#include "envs/catalog.hpp"
+#include "rl/agent.hpp"
+
+namespace tapewalk {
+
+// What a program of your own adds to the tapewalk command.
+struct Extensions {
+  Catalog environments{};  // The first becomes the default.
+  Networks networks{};
+  Drawing drawing{};  // Of those environments.
+};
+
+// The whole tapewalk command: train, eval, play, compare and the rest. Returns the exit status.
+//
+//   int main(int argc, char** argv) {
+//     return command_line(argc, argv, {.environments = {std::make_shared<Maze>()}});
+//   }
+int command_line(int argc, const char* const* argv, const Extensions& extensions = {});
+
+}  // namespace tapewalk

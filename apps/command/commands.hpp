@@ -1,0 +1,77 @@
+#pragma once
+
+// The commands, each with the flags that command_line.cpp reads for it. Each returns an exit status.
+
+#include "apps/command/command_line.hpp"
+#include "apps/run/config.hpp"
+#include "apps/run/run.hpp"
+#include "rl/policy_file.hpp"
+
+namespace tapewalk {
+
+enum Status { succeeded = 0, failed = 1, bad_input = 2, interrupted = 130 };
+
+struct Program {
+  std::vector<std::string> words;  // As it was called, from its own name on.
+  Extensions extensions;
+  Catalog catalog;  // Those of the extensions, and then the built-in ones.
+
+  std::string name() const { return Path(words[0]).filename().string(); }
+  std::string command() const;  // The call as a line for a shell, without --out.
+  Drawing drawing_for(const Environment& environment) const;
+  RunOptions run_options(const Environment& environment) const;
+
+  // `path` is a run folder or a weights file.
+  LoadedPolicy load(const Path& path, const PolicyHints& hints) const;
+};
+
+struct TrainFlags {
+  Request request;
+  std::string out, resume;
+  double checkpoint_seconds = 1;
+  bool json = false;
+};
+Status train_command(const Program& program, const TrainFlags& flags);
+
+struct PolicyFlags {
+  std::string path;
+  PolicyHints hints;
+  int episodes = 1;
+  std::int64_t seed = 0;
+  bool sample = false;
+  bool json = false;
+  double speed = 30;
+};
+Status eval_command(const Program& program, const PolicyFlags& flags);
+Status play_command(const Program& program, const PolicyFlags& flags);
+Status envs_command(const Program& program);
+
+struct EstimatorsFlags {
+  std::string policy, out;
+  PolicyHints hints;
+  int episodes = 10'000;
+  std::int64_t seed = 0;
+  bool mistakes = false;
+  bool json = false;
+};
+Status estimators_command(const Program& program, const EstimatorsFlags& flags);
+
+struct CompareFlags {
+  Request request;
+  std::vector<std::string> vary, folders;
+  std::string out;
+  std::string metric = "evaluation";
+  int seeds = 10;
+  bool print_commands = false;
+  bool json = false;
+};
+Status compare_command(const Program& program, const CompareFlags& flags);
+Status report_command(const Program& program, const CompareFlags& flags);
+
+struct ReproduceFlags {
+  std::string name, out;
+  std::int64_t seed = 0;
+};
+Status reproduce_command(const Program& program, const ReproduceFlags& flags);
+
+}  // namespace tapewalk

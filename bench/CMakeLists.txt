@@ -1,0 +1,2 @@
+tapewalk_program(benchmarks SOURCES ops.cpp runs.cpp training_step.cpp USES tapewalk)
+target_link_libraries(benchmarks PRIVATE benchmark::benchmark_main)

@@ -1,0 +1,99 @@
+#include "lab/experiments.hpp"
+
+#include "base/parallel.hpp"
+#include "lab/mistakes.hpp"
+#include "rl/rl.hpp"
+
+namespace tapewalk {
+namespace {
+
+// A curve for each of `seeds` runs. Each run has one thread, and the runs share the cores.
+template <class Run>
+std::vector<Curve> over_seeds(int seeds, const Settings& settings, const Random& random, const Run& run) {
+  std::vector<Curve> curves(seeds);
+  parallel_for(seeds, [&](int i) {
+    Settings own = settings;
+    own.seed = random.stream(i).below(1 << 30);
+    with_threads(1, [&] { curves[i] = run(own); });
+  });
+  return curves;
+}
+
+// The mean return in each of 100 batches.
+Curve homework_run(const Settings& settings) {
+  Trainer trainer(find_environment(settings.env), settings);
+  Curve curve;
+  while (trainer.updates() < 100) {
+    trainer.update();
+    curve.x.push_back(trainer.updates());
+    curve.y.push_back(static_cast<double>(trainer.batch().size()) / trainer.batch().finished.size());
+  }
+  return curve;
+}
+
+// The return of each episode.
+Curve tutorial_run(const Settings& settings, bool broadcast) {
+  const Environment& cartpole = find_environment(settings.env);
+  Agent agent(cartpole.spec(), settings);
+  Collector collector(cartpole, 1, stream_for(Purpose::training, settings.seed));
+  Batch batch;
+  Curve curve;
+  for (int episode = 1; episode <= settings.episodes; ++episode) {
+    collector.collect_episodes(agent.policy, {.episodes = 1}, batch);
+    if (broadcast) {
+      batch.advantages = broadcast_weights(batch, settings.gamma);
+      policy_gradient_step(agent, batch, 0, 1);
+    } else {
+      reinforce(agent, batch, settings);
+    }
+    curve.x.push_back(episode);
+    curve.y.push_back(batch.finished[0].total_reward);
+  }
+  return curve;
+}
+
+}  // namespace
+
+Reproduction cs285_homework(const Random& random) {
+  Reproduction result{"batch", "mean return in the batch"};
+  Settings settings{.env = "CartPole-v0", .hidden = {64, 64}, .lr = 5e-3, .gamma = 1, .batch_episodes = 0};
+  for (const int batch_steps : {1000, 4000}) {
+    double best = 0;
+    for (const Returns returns : {Returns::total, Returns::to_go}) {
+      for (const bool normalized : {false, true}) {
+        settings.batch_steps = batch_steps;
+        settings.returns = returns;
+        settings.normalize_advantages = normalized;
+        const std::string name = fmt::format("{} steps, {}{}", batch_steps, returns == Returns::total ? "total" : "to-go",
+                                             normalized ? ", normalized" : "");
+        const Curve& curve =
+            result.curves.emplace_back(typical_curve(name, over_seeds(10, settings, random, homework_run)));
+        result.figures.push_back({name + ": last batch", curve.y.back(), ""});
+        best = std::max(best, curve.y.back());
+      }
+    }
+    result.figures.push_back({fmt::format("the best with {} steps", batch_steps), best, "200"});
+  }
+  result.note = "The interquartile mean of 10 seeds; the bands hold the middle half of them.";
+  return result;
+}
+
+Reproduction tutorial_job(const Random& random) {
+  Reproduction result{"episode", "return"};
+  for (const bool broadcast : {false, true}) {
+    const std::string name = broadcast ? "with the [T,1] * [T] broadcast" : "reward-to-go";
+    const std::vector<Curve> runs = over_seeds(400, preset("tutorial").settings, random,
+                                               [&](const Settings& own) { return tutorial_run(own, broadcast); });
+    Sample scores;
+    for (const Curve& run : runs) scores.push_back(mean_of({run.y.end() - 20, run.y.end()}));
+    result.curves.push_back(typical_curve(name, runs));
+    result.figures.push_back({name + ": lower quartile", quantile(scores, 0.25), broadcast ? "37" : "91"});
+    result.figures.push_back({name + ": median", quantile(scores, 0.5), broadcast ? "56" : "148"});
+    result.figures.push_back({name + ": upper quartile", quantile(scores, 0.75), broadcast ? "81" : "313"});
+  }
+  result.note = "The mean of the last 20 returns, over 400 seeds. The known figures are from 2,000 seeds "
+                "of a separate implementation.";
+  return result;
+}
+
+}  // namespace tapewalk

@@ -1,0 +1,50 @@
+#pragma once
+
+// Statistics for a few noisy runs.
+
+#include <string>
+#include <vector>
+
+#include "base/random.hpp"
+
+namespace tapewalk {
+
+using Sample = std::vector<double>;
+
+double mean_of(const Sample& sample);
+
+// Interpolating between neighbours, as numpy.quantile does.
+double quantile(Sample sample, double fraction);
+
+// The mean of the middle half. A few lucky or ruined runs cannot move it, as they can the mean, and
+// it is steadier than the median. As scipy.stats.trim_mean(sample, 0.25).
+double interquartile_mean(Sample sample);
+
+// The 95% percentile-bootstrap interval of the interquartile mean.
+struct Interval {
+  double low, high;
+};
+Interval bootstrap_interval(const Sample& sample, Random random);
+
+// Mann and Whitney's test, with the normal approximation, corrected for ties and continuity.
+struct Contest {
+  double probability;  // That a run of a scores above a run of b. A tie counts half.
+  double p_value;      // Two-sided.
+};
+Contest contest(const Sample& a, const Sample& b);
+
+// Holm's correction: among many comparisons, some small p-values come by chance.
+Sample holm_adjusted(const Sample& p_values);
+
+// A line for a chart, with a band from `low` to `high` if those are not empty.
+struct Curve {
+  std::string name{};
+  Sample x{}, y{}, low{}, high{};
+
+  double at(double position) const;  // Straight between its points, and level beyond its ends.
+};
+
+// At each of 100 places: the interquartile mean of the curves, in a band that holds their middle half.
+Curve typical_curve(const std::string& name, const std::vector<Curve>& curves);
+
+}  // namespace tapewalk

@@ -1,0 +1,123 @@
+#include "lab/study.hpp"
+
+#include <cmath>
+#include <numbers>
+
+#include "lab/exact.hpp"
+#include "rl/collector.hpp"
+
+namespace tapewalk {
+namespace {
+
+Sample flattened(const Gradients& gradients, const std::vector<NamedParameter>& parameters) {
+  Sample all;
+  for (const auto& [name, parameter] : parameters) {
+    const std::span<const Real> values = gradients[*parameter].values();
+    all.insert(all.end(), values.begin(), values.end());
+  }
+  return all;
+}
+
+// The mean and spread of batch estimates, each weighed by its episodes (West's running form).
+class Tally {
+ public:
+  void add(const Sample& estimate, int episodes) {
+    mean_.resize(estimate.size());
+    squares_.resize(estimate.size());
+    episodes_ += episodes;
+    ++batches_;
+    for (std::size_t i = 0; i < estimate.size(); ++i) {
+      const double offset = estimate[i] - mean_[i];
+      mean_[i] += offset * episodes / episodes_;
+      squares_[i] += episodes * offset * (estimate[i] - mean_[i]);
+    }
+  }
+
+  Measurement result(const std::string& name) const {
+    Measurement measurement{name, mean_};
+    for (const double squares : squares_) {
+      const double variance = squares / (batches_ - 1);
+      measurement.variance += variance;
+      measurement.standard_error.push_back(std::sqrt(variance / episodes_));
+    }
+    return measurement;
+  }
+
+ private:
+  Sample mean_, squares_;
+  double episodes_ = 0, batches_ = 0;
+};
+
+std::vector<Measurement> measure(const Environment& environment, Policy& policy,
+                                 std::vector<Estimator> estimators, int episodes, const Random& random) {
+  const std::vector<NamedParameter> parameters = policy.parameters();
+  const int batch_episodes = std::clamp(episodes / 100, 2, 10);
+  std::vector<Tally> tallies(estimators.size());
+  Collector collector(environment, 1, random);
+  Batch batch;
+  Tape tape;
+  for (int left = episodes; left > 0; left -= batch_episodes) {
+    const int count = std::min(left, batch_episodes);
+    collector.collect_episodes(policy, {.episodes = count}, batch);
+    for (std::size_t i = 0; i < estimators.size(); ++i) {
+      const Tensor weights = estimators[i].weights(batch);
+      require(weights.shape() == Shape{batch.size()}, "{} gave weights of shape {} for {} steps",
+              estimators[i].name, weights.shape(), batch.size());
+      tape.reset();
+      const Var outputs = policy(tape.constant(batch.observations));
+      const Var log_prob = policy.score(outputs, tape.constant(batch.actions)).log_prob;
+      const Var objective = sum(log_prob * tape.constant(weights)) / count;
+      require(std::isfinite(objective.item()), "{} gave a weight that is not finite", estimators[i].name);
+      tallies[i].add(flattened(tape.backward(objective), parameters), count);
+    }
+  }
+  std::vector<Measurement> results(estimators.size());
+  for (std::size_t i = 0; i < estimators.size(); ++i) results[i] = tallies[i].result(estimators[i].name);
+  return results;
+}
+
+void judge(Measurement& measured, const Measurement& truth) {
+  double product = 0;
+  double length = 0;
+  double true_length = 0;
+  double worst = 0;  // In standard errors.
+  for (std::size_t i = 0; i < truth.mean.size(); ++i) {
+    product += measured.mean[i] * truth.mean[i];
+    length = std::hypot(length, measured.mean[i]);
+    true_length = std::hypot(true_length, truth.mean[i]);
+    const double gap = measured.mean[i] - truth.mean[i];
+    const double rounding = 1e-4 * std::abs(truth.mean[i]) + 1e-6;
+    measured.distance = std::hypot(measured.distance, gap);
+    worst = std::max(worst, std::abs(gap) / std::hypot(measured.standard_error[i], truth.standard_error[i], rounding));
+  }
+  const double cosine = length * true_length > 1e-12 ? product / (length * true_length) : 0;
+  measured.angle = std::acos(std::clamp(cosine, -1.0, 1.0)) * 180 / std::numbers::pi;
+  measured.is_biased = truth.mean.size() * std::erfc(worst / std::numbers::sqrt2) < 1e-4;
+}
+
+}  // namespace
+
+Study study_estimators(const Environment& environment, Policy& policy,
+                       const std::vector<Estimator>& estimators, int episodes, const Random& random) {
+  require(episodes >= 10 && episodes <= 100'000'000, "a study needs from 10 to 100,000,000 episodes");
+  const auto* tabular = dynamic_cast<const Tabular*>(&environment);
+  Study study{tabular != nullptr, {"exact"}, measure(environment, policy, estimators, episodes, random.stream(0))};
+  if (study.is_exact) {
+    Tape tape;
+    study.truth.mean = flattened(tape.backward(expected_return(*tabular, policy, tape)), policy.parameters());
+    study.truth.standard_error.resize(study.truth.mean.size());
+  } else {
+    const Estimator steady = reinforce_estimator(Returns::to_go, Baseline::leave_one_out);
+    study.truth = measure(environment, policy, {steady}, 10 * episodes, random.stream(1))[0];
+  }
+  for (Measurement& measurement : study.measurements) judge(measurement, study.truth);
+  return study;
+}
+
+Measurement check_estimator(const Environment& environment, const Estimator& estimator, int episodes,
+                            const Random& random) {
+  Policy policy = uniform_policy(environment);
+  return study_estimators(environment, policy, {estimator}, episodes, random).measurements[0];
+}
+
+}  // namespace tapewalk

@@ -1,0 +1,143 @@
+#include <cmath>
+
+#include "base/parallel.hpp"
+#include "lab/exact.hpp"
+#include "lab/experiments.hpp"
+#include "rl/rl.hpp"
+
+namespace tapewalk {
+namespace {
+
+// The mean of many runs' results, at 1, 2, 3, ... It is averaged over `window` places to plot well.
+Curve mean_curve(const std::string& name, const std::vector<Sample>& runs, int window) {
+  Curve curve{name};
+  for (int end = window; end <= std::ssize(runs[0]); end += window) {
+    Sample values;
+    for (const Sample& run : runs) values.insert(values.end(), &run[end - window], &run[end - 1] + 1);
+    curve.x.push_back(end);
+    curve.y.push_back(mean_of(values));
+  }
+  return curve;
+}
+
+// 500 bandits at once, a row of preferences for each. Returns the percentage that pull their best
+// arm at each step. The baseline is the mean of a bandit's earlier rewards.
+Sample play_bandits(double step_size, bool with_baseline, Random random) {
+  const int count = 500;
+  std::vector<Tabular> bandits;
+  std::vector<int> best_arms;
+  for (int i = 0; i < count; ++i) {
+    const auto& arms = bandits.emplace_back(bandit(random.stream(i))).table()[0];
+    best_arms.push_back(std::ranges::max_element(arms, {}, &Tabular::Move::mean_reward) - arms.begin());
+  }
+  Parameter preferences(Tensor::zeros({count, 10}));
+  SGD sgd({{"preferences", &preferences}}, step_size);
+  Sample baselines(count);
+  Sample percent_best(1000);
+  Tensor advantages = Tensor::zeros({count});
+  Tape tape;
+  for (int t = 0; t < std::ssize(percent_best); ++t) {
+    tape.reset();
+    const Categorical choice(tape.parameter(preferences));
+    const Tensor arms = choice.sample(random);
+    for (int i = 0; i < count; ++i) {
+      double state = 0;
+      const double reward = bandits[i].step({&state, 1}, {arms.row(i)}, random).reward;
+      if (with_baseline && t == 0) baselines[i] = reward;
+      advantages[i] = reward - baselines[i];
+      if (with_baseline) baselines[i] += (reward - baselines[i]) / (t + 1);
+      percent_best[t] += arms[i] == best_arms[i] ? 100.0 / count : 0;
+    }
+    sgd.step(tape.backward(-sum(choice.log_prob(arms) * tape.constant(advantages))));
+  }
+  return percent_best;
+}
+
+// The returns of 1,000 episodes of REINFORCE with plain gradient ascent, from a policy that goes
+// right 5% of the time. The baseline is one learned number; a step size of 0 leaves it at 0.
+Sample walk_corridor(double step_size, double baseline_step_size, const Random& random) {
+  const Tabular corridor = short_corridor();
+  Policy policy = blind_policy(corridor.spec(), Tensor({2}, {std::log(Real{19}), 0}));
+  SGD sgd(policy.parameters(), step_size);
+  Collector collector(corridor, 1, random);
+  Batch batch;
+  Tape tape;
+  double baseline = 0;
+  Sample returns(1000);
+  for (double& total : returns) {
+    collector.collect_episodes(policy, {.episodes = 1}, batch);
+    total = batch.finished[0].total_reward;
+    compute_returns(batch, Returns::to_go, 1);
+    for (Real& weight : batch.returns) {
+      weight -= baseline;
+      baseline += baseline_step_size * weight;
+    }
+    tape.reset();
+    const Categorical choice(policy(tape.constant(batch.observations)));
+    sgd.step(tape.backward(-sum(choice.log_prob(batch.actions) * tape.constant(batch.returns))));
+  }
+  return returns;
+}
+
+struct CorridorMethod {
+  std::string name;
+  double step_size, baseline_step_size;
+};
+
+Reproduction corridor_figure(const std::vector<CorridorMethod>& methods, const Random& random) {
+  Reproduction result{"episode", "return, mean of 100 runs"};
+  for (const CorridorMethod& method : methods) {
+    std::vector<Sample> runs(100);
+    parallel_for(100, [&](int i) {
+      runs[i] = walk_corridor(method.step_size, method.baseline_step_size, random.stream(i));
+    });
+    const Curve& curve = result.curves.emplace_back(mean_curve(method.name, runs, 10));
+    for (const int episode : {200, 1000}) {
+      result.figures.push_back({fmt::format("{}, at episode {}", method.name, episode), curve.at(episode),
+                                episode == 1000 ? "rising towards -11.66" : ""});
+    }
+  }
+  Tape tape;
+  const Real best = 2 - std::sqrt(2.0);
+  const Var probabilities = tape.constant(Tensor({2}, {1 - best, best}));
+  const double limit = expected_return(short_corridor(), probabilities).item();
+  result.curves.push_back({"the best policy", {0, 1000}, {limit, limit}});
+  result.figures.push_back({"exact return at P(right) = 0.586", limit, "-11.66"});
+  result.note = "The book updates after each step of an episode; here an episode's steps make one update.";
+  return result;
+}
+
+}  // namespace
+
+Reproduction gradient_bandit(const Random& random) {
+  struct Method {
+    double step_size;
+    bool with_baseline;
+    const char* known;
+  };
+  Reproduction result{"step", "pulls of the best arm, %"};
+  for (const Method& method : {Method{0.1, true, "86"}, Method{0.4, true, "74"},
+                               Method{0.1, false, "49"}, Method{0.4, false, "27"}}) {
+    std::vector<Sample> groups(8);
+    parallel_for(8, [&](int i) {
+      groups[i] = play_bandits(method.step_size, method.with_baseline, random.stream(i));
+    });
+    const std::string name = fmt::format("step size {}, {} baseline", method.step_size,
+                                         method.with_baseline ? "with" : "without");
+    result.curves.push_back(mean_curve(name, groups, 5));
+    result.figures.push_back({name + ": % best at step 1,000", mean_curve(name, groups, 1).y.back(), method.known});
+  }
+  result.note = "4,000 runs, so each figure has a standard error of under 0.8.";
+  return result;
+}
+
+Reproduction corridor_step_sizes(const Random& random) {
+  return corridor_figure({{"step size 2^-12", 0x1p-12, 0}, {"step size 2^-13", 0x1p-13, 0}, {"step size 2^-14", 0x1p-14, 0}}, random);
+}
+
+Reproduction corridor_with_baseline(const Random& random) {
+  return corridor_figure({{"with a baseline, step sizes 2^-9 and 2^-6", 0x1p-9, 0x1p-6},
+                          {"without, step size 2^-13", 0x1p-13, 0}}, random);
+}
+
+}  // namespace tapewalk
