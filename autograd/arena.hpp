@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "base/aligned.hpp"
+#include "base/inline.hpp"
 
 namespace tapewalk {
 
@@ -17,10 +18,10 @@ class Arena {
 
   // Room for `count` objects, not initialized.
   template <class T>
-  T* allocate(std::size_t count) {
+  TAPEWALK_INLINE T* allocate(std::size_t count) {
     static_assert(alignof(T) <= cache_line);
     const std::size_t bytes = count * sizeof(T);
-    const std::size_t alignment = bytes >= cache_line ? cache_line : alignof(T);
+    const std::size_t alignment = std::is_floating_point_v<T> && bytes >= cache_line ? cache_line : alignof(T);
     std::size_t start = (used_ + alignment - 1) & ~(alignment - 1);
     if (start + bytes > size_) start = add_block(bytes);
     used_ = start + bytes;
@@ -40,8 +41,8 @@ class Arena {
   };
   using Block = std::unique_ptr<std::byte, Free>;
 
-  std::size_t add_block(std::size_t bytes);
-  void merge_blocks();
+  [[gnu::cold]] std::size_t add_block(std::size_t bytes);
+  [[gnu::cold]] void merge_blocks();
 
   Block block_;
   std::size_t size_ = 0;

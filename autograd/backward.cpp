@@ -14,7 +14,7 @@ Gradients Tape::backward(Var result) {
   return sweep.gradients();
 }
 
-Sweep::Sweep(Var result) : gradients_(result), next_(result.id()) {
+Sweep::Sweep(Var result) : gradients_(result), at_(result.id() + 1) {
   require(result.size() == 1, "backward needs one number, but the shape is {}. Take a sum or mean",
           result.shape());
   const Real one = 1;  // dL/dL
@@ -24,28 +24,28 @@ Sweep::Sweep(Var result) : gradients_(result), next_(result.id()) {
 // The chain rule. A node's users all come after it on the tape, so by the time the sweep reaches
 // it they have all added their share, and its gradient is complete. The rules compute with
 // ordinary ops, so the gradients land on the tape too and can be differentiated in turn.
-std::optional<Var> Sweep::step() {
-  Tape& tape = gradients_.result_.tape();
-  while (next_ >= 0) {
-    const Var result = tape.var(next_--);
-    const std::optional<Var> gradient = gradients_.find(result);
+bool Sweep::step() {
+  const Tape& tape = gradients_.result_.tape();
+  while (--at_ >= 0) {
+    const Var result = tape.var(at_);
     const Rule* rule = tape.node(result).rule;
-    if (!gradient || rule == nullptr) continue;
+    const int gradient = gradients_.gradient_of_[at_];
+    if (rule == nullptr || gradient == Gradients::none) continue;
 
     const std::span<const int> inputs = tape.node(result).inputs;
     for (int i = 0; i < std::ssize(inputs); ++i) {
       const Var input = tape.var(inputs[i]);
       if (!tape.node(input).needs_gradient) continue;
-      const Var share = (*rule)({*gradient, result, i});
-      if (tape.node(share).shape != tape.node(input).shape) {
+      const Var share = (*rule)(tape.var(gradient), result, i);
+      if (*tape.node(share).shape != *tape.node(input).shape) {
         fail("the rule of {} gave input {} a gradient of shape {}, but that input has shape {}",
              tape.node(result).op, i, share.shape(), input.shape());
       }
       gradients_.add(input.id(), share);
     }
-    return result;
+    return true;
   }
-  return std::nullopt;
+  return false;
 }
 
 Gradients::Gradients(Var result)
@@ -67,11 +67,12 @@ std::optional<Var> Gradients::find(Var x) const {
   return tape.var(gradient_of_[x.id()]);
 }
 
+// A parameter that was used twice gets the sum of both gradients.
 std::optional<Var> Gradients::find(const Parameter& parameter) const {
   const Tape& tape = result_.tape();
   std::optional<Var> total;
-  for (const auto& [stamp, id] : tape.parameters()) {
-    if (!parameter.epoch().issued(stamp)) continue;
+  for (const int id : tape.parameters()) {
+    if (!parameter.epoch().issued(tape.nodes_[id].source)) continue;
     if (const auto share = find(tape.var(id))) total = total ? *total + *share : *share;
   }
   return total;

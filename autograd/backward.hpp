@@ -37,13 +37,14 @@ class Sweep {
  public:
   explicit Sweep(Var result);
 
-  // Applies the next rule and returns the node that it belongs to; empty when none is left.
-  std::optional<Var> step();
+  // Applies the rule of the next node, which at() then names. False when none is left.
+  bool step();
+  int at() const { return at_; }
   const Gradients& gradients() const { return gradients_; }
 
  private:
   Gradients gradients_;
-  int next_;
+  int at_;
 };
 
 }  // namespace tapewalk

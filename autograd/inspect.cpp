@@ -8,7 +8,7 @@ namespace {
 
 // The first few numbers of x.
 std::string glimpse(Var x) {
-  if (x.tape().is_stale(x.tape().node(x))) return "(changed since)";
+  if (x.tape().node(x).is_stale()) return "(changed since)";
   if (x.shape().rank() == 0) return fmt::format("{:.4g}", x.item());
   std::string text = "[";
   for (int i = 0; i < std::min(x.size(), 4); ++i) {
@@ -64,7 +64,7 @@ std::string dot(const Tape& tape, int count, const Gradients* gradients) {
     const Node& node = tape.node(x);
     const std::string gradient = gradient_of(x, gradients);
     text += fmt::format("  n{0} [label=\"{0}: {1} {2}\\nvalue {3}{4}{5}\", fillcolor=\"{6}\"];\n",
-                        id, dot_escaped(node.op), node.shape, glimpse(x),
+                        id, dot_escaped(node.op), x.shape(), glimpse(x),
                         gradient.empty() ? "" : "\\ngradient ", gradient,
                         node.needs_gradient ? "#d6eaf8" : "#eeeeee");
     for (const int input : node.inputs) text += fmt::format("  n{} -> n{};\n", input, id);

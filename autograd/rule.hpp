@@ -22,13 +22,14 @@ inline constexpr struct NoGradient {
 // A rule is a lambda, and every lambda has its own type. This is how the tape holds any of them.
 struct Rule {
   virtual ~Rule() = default;
-  virtual Var operator()(const Backward& back) const = 0;
+  virtual Var operator()(Var gradient, Var result, int input) const = 0;
 };
 
 template <class Lambda>
 struct RuleOf final : Rule {
   explicit RuleOf(Lambda rule) : lambda(std::move(rule)) {}
-  Var operator()(const Backward& back) const override { return lambda(back); }
+  Var operator()(Var gradient, Var result, int input) const override {
+ return lambda(Backward{gradient, result, input}); }
   Lambda lambda;
 };
 

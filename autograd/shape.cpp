@@ -43,10 +43,9 @@ std::string Shape::to_string() const {
 
 void Shape::refuse_axis(int axis) const { fail("shape {} has no axis {}", *this, axis); }
 
-void Shape::refuse_length(int length) const {
+void Shape::refuse_length(int length) {
   require(length >= 0, "an axis cannot have length {}", length);
-  require(rank_ < max_rank, "a tensor has at most {} axes; {} has no room for more", rank_, *this);
-  fail("{} with a further axis of {} is past the limit of {} elements", *this, length, max_size);
+  fail("an axis of {} takes a tensor past the limit of {} elements", length, max_size);
 }
 
 }  // namespace tapewalk

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <concepts>
 #include <cstdint>
-#include <initializer_list>
 #include <string>
 
 #include "base/error.hpp"
@@ -19,17 +19,29 @@ class Shape {
   static constexpr int max_size = 1 << 30;
 
   Shape() = default;
-  Shape(std::initializer_list<int> lengths) {
-    for (const int length : lengths) append(length);
+  template <std::same_as<int>... Lengths>
+  TAPEWALK_INLINE Shape(Lengths... lengths) : lengths_{lengths...}, rank_(sizeof...(lengths)) {
+    static_assert(sizeof...(lengths) <= max_rank, "a tensor has at most four axes");
+    (count(lengths), ...);
   }
+
+  // Number by number: the compiler's own copy reads a new shape back in wider pieces than it was
+  // written in, which stalls the processor at every op.
+  TAPEWALK_INLINE Shape(const Shape& other)
+      : lengths_{other.lengths_[0], other.lengths_[1], other.lengths_[2], other.lengths_[3]},
+        rank_(other.rank_), size_(other.size_) {}
+  Shape& operator=(const Shape&) = default;
 
   int rank() const { return rank_; }
   int size() const { return size_; }  // The number of elements.
-  int operator[](int axis) const { return lengths_[position(axis)]; }
-  bool operator==(const Shape&) const = default;
+  TAPEWALK_INLINE int operator[](int axis) const { return lengths_[position(axis)]; }
+  TAPEWALK_INLINE bool operator==(const Shape& other) const {
+    return this == &other || (rank_ == other.rank_ && lengths_[0] == other.lengths_[0] && lengths_[1] == other.lengths_[1] &&
+           lengths_[2] == other.lengths_[2] && lengths_[3] == other.lengths_[3]);
+  }
 
   // The axis counted from the front.
-  int position(int axis) const {
+  TAPEWALK_INLINE int position(int axis) const {
     if (axis < -rank_ || axis >= rank_) refuse_axis(axis);
     return axis < 0 ? axis + rank_ : axis;
   }
@@ -40,10 +52,9 @@ class Shape {
   Shape with_new_axis(int axis, int length) const;
 
   void append(int length) {
-    const std::int64_t size = std::int64_t{size_} * length;
-    if (rank_ == max_rank || length < 0 || size > max_size) refuse_length(length);
+    require(rank_ < max_rank, "a tensor has at most four axes");
+    count(length);
     lengths_[rank_++] = length;
-    size_ = static_cast<int>(size);
   }
 
   // Where element number `flat` is, as text: 4 in {2, 3} is "[1,1]".
@@ -51,8 +62,13 @@ class Shape {
   std::string to_string() const;
 
  private:
+  TAPEWALK_INLINE void count(int length) {
+    const std::int64_t size = std::int64_t{size_} * length;
+    if (length < 0 || size > max_size) refuse_length(length);
+    size_ = static_cast<int>(size);
+  }
   [[noreturn]] void refuse_axis(int axis) const;
-  [[noreturn]] void refuse_length(int length) const;
+  [[noreturn]] static void refuse_length(int length);
 
   std::array<int, max_rank> lengths_{};
   int rank_ = 0;

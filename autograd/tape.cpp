@@ -23,25 +23,11 @@ Var Tape::as_variable(Var constant) {
   return constant;
 }
 
-// A parameter that is used twice is one node, so that its two gradients add up.
-Var Tape::parameter(const Parameter& parameter) {
-  const Epoch::Stamp stamp = parameter.epoch().stamp();
-  for (const ParameterUse& use : parameters_) {
-    if (use.stamp == stamp) return var(use.id);
-  }
-  Node& added = append("parameter", parameter.shape(), parameter.value().begin());
-  added.needs_gradient = true;
-  added.parameter = static_cast<int>(parameters_.size());
-  parameters_.push_back({stamp, size() - 1});
-  if (trap_) check_finite(added);
-  return var(size() - 1);
-}
-
 void Tape::reset() {
   for (Rule* rule : rules_to_destroy_) rule->~Rule();
   rules_to_destroy_.clear();
   parameters_.clear();
-  nodes_.clear();
+  size_ = 0;
   arena_.reset();
   epoch_.advance();
 }
@@ -51,7 +37,8 @@ void Tape::grow() {
           "the tape has {} nodes. A tape.reset() is probably missing from a loop; if not, "
           "construct the Tape with higher limits",
           size());
-  nodes_.reserve(std::min<std::size_t>(2 * nodes_.size() + 64, max_nodes_));
+  nodes_.resize(size_ + std::min(size_ + 64, max_nodes_ - size_));
+  capacity_ = static_cast<int>(nodes_.size());
 }
 
 // Under the trap, an element that a forward leaves unwritten shows up as a NaN.
@@ -62,17 +49,17 @@ void Tape::check_finite(const Node& node) const {
   bool infinity_given = node.inputs.empty();
   std::string inputs;
   for (const int id : node.inputs) {
-    if (!is_stale(nodes_[id])) {
+    if (!nodes_[id].is_stale()) {
       infinity_given |= std::ranges::any_of(var(id).values(), [](Real x) { return std::isinf(x); });
     }
-    inputs += fmt::format("; input node {} is {} {}", id, nodes_[id].op, nodes_[id].shape);
+    inputs += fmt::format("; input node {} is {} {}", id, nodes_[id].op, *nodes_[id].shape);
   }
-  for (int i = 0; i < node.shape.size(); ++i) {
+  for (int i = 0; i < node.shape->size(); ++i) {
     const Real value = node.values[i];
     require(std::isfinite(value) || (std::isinf(value) && infinity_given),
             "{} (node {}) made {} at index {}{}", node.op, size() - 1,
             std::isnan(value) ? "NaN" : "an infinity",
-            std::isfinite(value) ? "" : node.shape.index_of(i), inputs);
+            std::isfinite(value) ? "" : node.shape->index_of(i), inputs);
   }
 }
 
@@ -85,7 +72,7 @@ void Tape::refuse_stale(const Node& node) {
   fail(
       "a parameter of shape {} has changed or ended since the tape read it. Call backward before "
       "the optimizer's step, or run the forward pass again",
-      node.shape);
+      *node.shape);
 }
 
 void Var::refuse_expired() {

@@ -33,11 +33,9 @@ class Tensor {
   Real& operator[](int flat) { return values_[flat]; }
   Real operator[](int flat) const { return values_[flat]; }
 
-  // Of a matrix, row i; in general, all that has index i on the first axis.
-  std::span<Real> row(int i) { return std::span(values_).subspan(row_start(i), row_size_); }
-  std::span<const Real> row(int i) const {
-    return std::span(values_).subspan(row_start(i), row_size_);
-  }
+  // Of a matrix, row i; in general, all that has index i on the first axis. Not checked either.
+  std::span<Real> row(int i) { return {begin() + i * row_size_, row_size_}; }
+  std::span<const Real> row(int i) const { return {begin() + i * row_size_, row_size_}; }
 
   // Keeps the memory, and the elements in row order. Any new ones are zero.
   void resize(const Shape& shape);
@@ -54,13 +52,8 @@ class Tensor {
   std::string to_string() const;
 
  private:
-  int row_start(int i) const {
-    require(i >= 0 && i < shape_[0], "a tensor has no row {} of {}", i, shape_[0]);
-    return i * row_size_;
-  }
-
   Shape shape_{0};
-  int row_size_ = 1;
+  std::size_t row_size_ = 1;
   AlignedVector<Real> values_;
 };
 

@@ -11,17 +11,16 @@ class Var {
  public:
   Var() = default;
 
-  Tape& tape() const {
-    if (!stamp_.is_current()) refuse_expired();
-    return *stamp_.counter->tape;
+  TAPEWALK_INLINE Tape& tape() const {
+    if (!stamp().is_current()) refuse_expired();
+    return *counter_->tape;
   }
-  int id() const { return id_; }  // Its place on the tape.
+  int id() const { return static_cast<int>(ticket_ >> 32); }  // Its place on the tape.
 
-  inline Shape shape() const;
-  inline int size() const;
-
-  // The numbers, where they lie on the tape: good until the next reset. tensor() is a copy to keep.
-  inline std::span<const Real> values() const;
+  // These two refer into the tape, and are good until its next reset. tensor() is a copy to keep.
+  TAPEWALK_INLINE const Shape& shape() const;
+  TAPEWALK_INLINE std::span<const Real> values() const;
+  TAPEWALK_INLINE int size() const;
   Tensor tensor() const { return {shape(), values()}; }
   Real item() const;  // The number in a Var of one element.
 
@@ -29,11 +28,13 @@ class Var {
 
  private:
   friend class Tape;
-  Var(Epoch::Stamp stamp, int id) : stamp_(stamp), id_(id) {}
+  Var(Epoch::Stamp stamp, std::uint64_t id) : counter_(stamp.counter), ticket_(id << 32 | stamp.count) {}
+  Epoch::Stamp stamp() const { return {counter_, static_cast<std::uint32_t>(ticket_)}; }
   [[noreturn]] static void refuse_expired();
 
-  [[no_unique_address]] Epoch::Stamp stamp_;
-  int id_ = 0;
+  // A stamp of the tape's epoch and a node's number, as two words that travel in registers.
+  const Epoch::Counter* counter_ = Epoch::Stamp().counter;
+  std::uint64_t ticket_ = 0;
 };
 
 }  // namespace tapewalk

@@ -4,6 +4,8 @@
 
 #include <stdexcept>
 
+#include "base/inline.hpp"
+
 namespace tapewalk {
 
 // What Tapewalk throws when it is asked for something that cannot be done. The message names the
@@ -28,7 +30,7 @@ template <class... Values>
 
 // Fails unless the condition holds, in release builds too.
 template <class... Values>
-inline void require(bool condition, fmt::format_string<const Values&...> message,
+TAPEWALK_INLINE void require(bool condition, fmt::format_string<const Values&...> message,
                     const Values&... values) {
   if (!condition) fail(message, values...);
 }

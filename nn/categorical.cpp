@@ -19,7 +19,7 @@ Tensor Categorical::sample(Random& random) const {
   const int count = log_probs_.shape()[-1];
   Tensor actions = Tensor::zeros(log_probs_.shape().without(-1));
   for (int i = 0; i < actions.size(); ++i) {
-    actions[i] = pick(log_probs_.values().subspan(i * count, count), random.uniform());
+    actions[i] = pick(log_probs_.values().subspan(i * count, count), random);
   }
   return actions;
 }
@@ -34,19 +34,20 @@ Var Categorical::log_prob(Var actions) const {
 // -sum p log p. The floor changes only terms whose p is 0, from 0 * -infinity = NaN to 0.
 Var Categorical::entropy() const { return -sum(exp(log_probs_) * maximum(log_probs_, -1e4), -1); }
 
-// Lays the weights e^logit end to end, and finds the one that `uniform` of the way along falls in.
-int Categorical::pick(std::span<const Real> logits, double uniform) {
-  const Real largest = std::ranges::max(logits);
-  double total = 0;
-  for (const Real logit : logits) total += std::exp(logit - largest);
-  require(total >= 1, "{}", no_distribution);
+// Each action in turn replaces the one chosen so far, with the share that its weight e^logit has of
+// all the weights so far. In the end, each has been kept with its share of the whole.
+int Categorical::pick(std::span<const Real> logits, Random& random) {
+  Real largest = -infinity;
+  for (const Real logit : logits) largest = std::max(largest, logit);
 
   int action = 0;
-  double end = 0;
-  for (const Real logit : logits.first(logits.size() - 1)) {
-    end += std::exp(logit - largest);
-    action += end <= uniform * total;
+  double total = 0;
+  for (int i = 0; i < std::ssize(logits); ++i) {
+    const double weight = std::exp(logits[i] - largest);
+    total += weight;
+    action = random.uniform() * total < weight ? i : action;
   }
+  require(total >= 1, "{}", no_distribution);
   return action;
 }
 

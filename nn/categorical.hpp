@@ -15,8 +15,8 @@ class Categorical {
   Var log_prob(const Tensor& actions) const { return log_prob(log_probs_.tape().constant(actions)); }
   Var entropy() const;  // [...]
 
-  // The action for one row of logits, given a number drawn evenly from [0, 1).
-  static int pick(std::span<const Real> logits, double uniform);
+  // A sample for one row of logits.
+  static int pick(std::span<const Real> logits, Random& random);
 
  private:
   Var log_probs_;

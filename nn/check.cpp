@@ -18,12 +18,13 @@ void require_all_visited(Module& module, const Tensor& input) {
   Tape tape;
   module(tape.constant(input));
   const std::vector<NamedParameter> listed = module.parameters();
-  for (const Tape::ParameterUse& use : tape.parameters()) {
-    const auto owns = [&](const NamedParameter& p) { return p.parameter->epoch().issued(use.stamp); };
+  for (const int id : tape.parameters()) {
+    const Node& used = tape.node(tape.var(id));
+    const auto owns = [&](const NamedParameter& p) { return p.parameter->epoch().issued(used.source); };
     require(std::ranges::any_of(listed, owns),
             "forward() uses a parameter of shape {} that visit() does not name, so it would be "
             "neither trained nor saved",
-            tape.var(use.id).shape());
+            *used.shape);
   }
 }
 

@@ -29,7 +29,7 @@ BatchNorm1d::BatchNorm1d(int features, Real momentum, Real epsilon)
       epsilon_(epsilon) {}
 
 Var BatchNorm1d::forward(Var x) const {
-  const Shape shape = x.shape();
+  const Shape& shape = x.shape();
   require((shape.rank() == 2 || shape.rank() == 3) && shape[1] == weight.shape()[0],
           "BatchNorm1d needs [batch,{0}] or [batch,{0},length], not {1}", weight.shape()[0], shape);
   if (shape.rank() == 2) return normalize_rows(x);

@@ -20,21 +20,23 @@ Collector::Collector(const Environment& environment, int copies, const Random& r
 // Step t of each copy in a group: observe, act, and write the row.
 void Collector::step(Group& group, const Policy& policy, int t, int length, Batch& batch) {
   const int width = batch.observations.shape()[1];
+  const int output_width = batch.outputs.shape()[1];
   const auto observe = [&](std::span<Real> all) {
     for (int i = 0; i < group.count; ++i) simulations[group.first + i].observe(all.subspan(i * width, width));
   };
   group.tape.reset();
   const Var observations = group.tape.record("observe", {group.count, width}, {}, observe, no_gradient);
-  const Real* seen = observations.values().data();
-  const Real* outputs = policy(observations).values().data();
+  const std::span<const Real> seen = observations.values();
+  const std::span<const Real> outputs = policy(observations).values();
 
-  for (int copy = group.first; copy < group.first + group.count; ++copy) {
+  for (int i = 0; i < group.count; ++i) {
+    const int copy = group.first + i;
     Simulation& simulation = simulations[copy];
     const int row = copy * length + t;
-    for (Real& value : batch.observations.row(row)) value = *seen++;
-    for (Real& value : batch.outputs.row(row)) value = *outputs++;
+    std::ranges::copy(seen.subspan(i * width, width), batch.observations.row(row).begin());
+    std::ranges::copy(outputs.subspan(i * output_width, output_width), batch.outputs.row(row).begin());
     const std::span<Real> action = batch.actions.row(row);
-    policy.act(batch.outputs.row(row), acting_, simulation.random, action);
+    policy.act(outputs.subspan(i * output_width, output_width), acting_, simulation.random, action);
 
     const auto [reward, ending] = simulation.step(action);
     batch.rewards[row] = reward;

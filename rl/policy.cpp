@@ -17,8 +17,9 @@ Policy::Policy(const EnvironmentSpec& environment, std::shared_ptr<Module> layer
 
 Var Policy::forward(Var observations) const {
   const Var outputs = network->forward(standardize ? (*standardize)(observations) : observations);
-  const Shape wanted{observations.shape()[0], output_size_};
-  if (outputs.shape() != wanted) fail("the policy's network gave {}, not {}", outputs.shape(), wanted);
+  if (outputs.shape() != Shape{observations.shape()[0], output_size_}) {
+    fail("the policy's network turned {} into {}, not rows of {}", observations.shape(), outputs.shape(), output_size_);
+  }
   return outputs;
 }
 
@@ -41,7 +42,7 @@ Policy::Score Policy::score(Var outputs, Var actions) const {
 void Policy::act(std::span<const Real> outputs, Acting acting, Random& random, std::span<Real> action) const {
   if (acting == Acting::most_likely) return most_likely(outputs, action);
   if (!log_std) {
-    action[0] = Categorical::pick(outputs, random.uniform());
+    action[0] = Categorical::pick(outputs, random);
     return;
   }
   for (int i = 0; i < output_size_; ++i) {

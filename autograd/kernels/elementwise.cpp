@@ -67,7 +67,9 @@ void map_binary(In a, In b, Real* y, Binary f) {
     case Binary::equal:            return apply<of::equal>(a, b, y);
     case Binary::step:             return apply<of::step>(a, b, y);
     case Binary::keep_if_positive: return apply<of::keep_if_positive>(a, b, y);
+    case Binary::times_sign:       return apply<of::times_sign>(a, b, y);
     case Binary::tanh_slope:       return apply<of::tanh_slope>(a, b, y);
+    case Binary::sigmoid_slope:    return apply<of::sigmoid_slope>(a, b, y);
   }
   // clang-format on
 }

@@ -51,6 +51,8 @@ HWY_INLINE V greater(V a, V b) { return hn::IfThenElseZero(hn::Gt(a, b), all(1))
 HWY_INLINE V equal(V a, V b) { return hn::IfThenElseZero(hn::Eq(a, b), all(1)); }
 HWY_INLINE V step(V a, V b) { return hn::IfThenElse(hn::Eq(a, b), all(0.5), greater(a, b)); }
 HWY_INLINE V keep_if_positive(V a, V b) { return hn::IfThenElseZero(hn::Gt(b, all(0)), a); }
+HWY_INLINE V times_sign(V a, V b) { return hn::Mul(a, hn::Sub(greater(b, all(0)), greater(all(0), b))); }
+HWY_INLINE V sigmoid_slope(V a, V b) { return hn::Mul(hn::Mul(a, b), hn::Sub(all(1), b)); }
 HWY_INLINE V tanh_slope(V a, V b) { return hn::Mul(a, hn::NegMulAdd(b, b, all(1))); }
 
 // A NaN in either operand gives NaN, which the processor's own minimum does not promise.

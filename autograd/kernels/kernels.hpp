@@ -29,7 +29,9 @@ enum class Binary {
   equal,             // a == b ? 1 : 0
   step,              // 1 if a > b, 1/2 if a == b, otherwise 0
   keep_if_positive,  // b > 0 ? a : 0
+  times_sign,        // a sign(b)
   tanh_slope,        // a (1 - b^2)
+  sigmoid_slope,     // a b (1 - b)
 };
 
 // y[i] = f(a[i], b[i]). An operand of one element stands for that element repeated.
@@ -63,6 +65,9 @@ struct Matrix {
     return {data, rows, columns, columns, 1};
   }
   Matrix transposed() const { return {data, columns, rows, column_step, row_step}; }
+  Matrix part(int top, int left, int height, int width) const {
+    return {data + top * row_step + left * column_step, height, width, row_step, column_step};
+  }
 };
 
 // c [m,n] = a [m,k] b [k,n] + bias [n], where the bias may be null.

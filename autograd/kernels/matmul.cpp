@@ -1,9 +1,11 @@
-// c [m,n] = a [m,k] b [k,n] + bias [n], by one of three loops:
+// c [m,n] = a [m,k] b [k,n] + bias [n], by one of four loops:
 //   tiles        the general one: a tile of c stays in registers while k goes by
 //   dots         few rows or few columns, as when a policy acts, or in its last layer
+//   strips       one row with a short k, as in the first layer when a policy acts alone
 //   tiles of c^T few columns with a long k, as in the first layer's weight gradient
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 #include "autograd/kernels/kernels.hpp"
@@ -89,11 +91,6 @@ HWY_NOINLINE void column_of_tiles(const PanelProduct& product) {
   if (top < p.a.rows) tile<1, Vectors>(p, top);
 }
 
-HWY_INLINE Matrix part_of(const Matrix& x, int top, int left, int rows, int columns) {
-  return {x.data + top * x.row_step + left * x.column_step, rows, columns, x.row_step,
-          x.column_step};
-}
-
 // The tiles read whole vectors along b's rows. They read b where it lies if it allows that, and
 // otherwise a copy in `buffer`.
 HWY_INLINE Rows<const Real> panel_of(const Matrix& b, Real* buffer) {
@@ -121,8 +118,8 @@ HWY_NOINLINE HWY_FLATTEN void by_tiles(const Matrix& a, const Matrix& b, const R
     int k = 0;
     do {
       const int depth = std::min(panel_depth, b.rows - k);
-      const Rows<const Real> panel = panel_of(part_of(b, k, left, depth, width), buffer);
-      column_of_tiles({part_of(a, 0, k, a.rows, depth), panel, start, {c[0] + left, c.step}, width});
+      const Rows<const Real> panel = panel_of(b.part(k, left, depth, width), buffer);
+      column_of_tiles({a.part(0, k, a.rows, depth), panel, start, {c[0] + left, c.step}, width});
       start = {c[0] + left, c.step};
       k += depth;
     } while (k < b.rows);
@@ -144,7 +141,7 @@ HWY_INLINE void dots(Rows<const Real> a, Rows<const Real> b, int depth, const Re
       sum = hn::MulAdd(at.load(a[n / Width]), at.load(b[n % Width]), sum);
     }
   });
-  Real totals[groups * block];
+  HWY_ALIGN Real totals[groups * block];
   HWY_UNROLL(16)
   for (int g = 0; g < groups; ++g) hn::StoreU(sum_each(sums[g]), BlockTag(), totals + g * block);
   const hn::CappedTag<Real, Width> tag;
@@ -191,33 +188,49 @@ HWY_NOINLINE HWY_FLATTEN void transpose_rows(Rows<const Real> x, int rows, int c
   });
 }
 
+// With one row to serve, b's transposed strips are used at once and never stored. A Depth that the
+// compiler knows makes every address a constant; 0 stands for any other.
+template <int Depth>
+HWY_NOINLINE HWY_FLATTEN void by_strips(const Real* a, const Matrix& b, const Real* bias, Real* c) {
+  const int depth = Depth > 0 ? Depth : b.rows;
+  const int step = Depth > 0 ? Depth : b.column_step;
+  for_each_chunk(b.columns, [=](auto at) HWY_ATTR {
+    V sum = bias == nullptr ? all(0) : at.load(bias);
+    transpose_strip<decltype(at)::full>(
+        b.data + at.start * step, step, at.count, depth,
+        [&](int k, V row) HWY_ATTR { sum = hn::MulAdd(hn::Set(d, a[k]), row, sum); });
+    at.store(sum, c);
+  });
+}
+
 // c^T = b^T a^T has long rows where c has short ones.
 HWY_NOINLINE void by_transposed_tiles(const Matrix& a, const Matrix& b, Rows<Real> c) {
   HWY_ALIGN Real buffer[2 * lanes * panel_width];
   for (int top = 0; top < a.rows; top += panel_width) {
     const int rows = std::min(panel_width, a.rows - top);
-    by_tiles(b.transposed(), part_of(a, top, 0, rows, a.columns).transposed(), nullptr,
+    by_tiles(b.transposed(), a.part(top, 0, rows, a.columns).transposed(), nullptr,
              {buffer, panel_width});
     transpose_rows({buffer, panel_width}, b.columns, rows, {c[top], c.step});
   }
 }
 
-// Computes `rows` x `columns` of c from (top, left) on. The choice of loop looks at the whole
-// product, so that a part gets the very numbers that it would get in the whole.
-void multiply(const Matrix& a, const Matrix& b, const Real* bias, Real* c, const Part& part) {
-  const Matrix a_part = part_of(a, part.top, 0, part.rows, a.columns);
-  const Matrix b_part = part_of(b, 0, part.left, b.rows, part.columns);
-  const Real* bias_part = bias == nullptr ? nullptr : bias + part.left;
-  const Rows<Real> c_part{c + part.top * b.columns + part.left, b.columns};
-
-  const bool contiguous_along_k = a.column_step == 1 && b.row_step == 1 && a.columns >= lanes;
-  if (contiguous_along_k && (a.rows <= 8 || b.columns <= lanes / 2)) {
-    by_dots(a_part, b_part, bias_part, c_part);
-  } else if (a.row_step == 1 && b.columns < 2 * lanes && b.columns < a.rows && bias == nullptr) {
-    by_transposed_tiles(a_part, b_part, c_part);
-  } else {
-    by_tiles(a_part, b_part, bias_part, c_part);
+// Computes a part of a product that is `whole` in size. The choice of loop looks at the whole, so
+// that a part gets the very numbers that it would get in the whole.
+void multiply(const Matrix& a, const Matrix& b, const Real* bias, Real* c, Size whole) {
+  const Rows<Real> out{c, whole.columns};
+  if (a.column_step == 1 && b.row_step == 1) {
+    const bool is_thin = whole.rows <= 8 || whole.columns <= lanes / 2;
+    if (a.columns >= lanes && is_thin) return by_dots(a, b, bias, out);
+    if (whole.rows == 1) {
+      static constexpr std::array loops{by_strips<0>, by_strips<1>, by_strips<2>, by_strips<3>, by_strips<4>, by_strips<5>, by_strips<6>};
+      const bool is_known = b.rows == b.column_step && b.rows < std::ssize(loops);
+      return loops[is_known ? b.rows : 0](a.data, b, bias, c);
+    }
   }
+  if (a.row_step == 1 && whole.columns < std::min(2 * lanes, whole.rows) && bias == nullptr) {
+    return by_transposed_tiles(a, b, out);
+  }
+  by_tiles(a, b, bias, out);
 }
 
 void transpose_matrix(const Real* x, int rows, int columns, Real* y) {
@@ -234,20 +247,27 @@ namespace tapewalk::kernels {
 HWY_EXPORT(multiply);
 HWY_EXPORT(transpose_matrix);
 
-void matmul(const Matrix& a, const Matrix& b, const Real* bias, Real* c) {
-  const auto compute = [&](const Part& part) {
-    HWY_DYNAMIC_DISPATCH(multiply)(a, b, bias, c, part);
-  };
-  const std::int64_t multiply_adds = std::int64_t{a.rows} * a.columns * b.columns;
-  if (multiply_adds < 2 * multiply_adds_per_thread) return compute({0, 0, a.rows, b.columns});
-
-  // Threads take rows of c, or columns where b is much the larger operand.
-  const bool by_rows = a.rows > b.columns / 2 || b.row_step != 1;
+// Threads take rows of c, or columns where c has few rows.
+HWY_NOINLINE void multiply_in_parts(const Matrix& a, const Matrix& b, const Real* bias, Real* c, std::int64_t work) {
+  const Size whole{a.rows, b.columns};
+  const bool by_rows = a.rows > (b.row_step == 1 ? b.columns / 2 : std::min(b.columns, 31));
   const int size = by_rows ? a.rows : b.columns;
-  const int least = std::max<int>(16, size * multiply_adds_per_thread / multiply_adds);
+  const int least = std::max<int>(16, size * multiply_adds_per_thread / work);
   split(size, least, [&](int first, int count) {
-    compute(by_rows ? Part{first, 0, count, b.columns} : Part{0, first, a.rows, count});
+    const auto compute = HWY_DYNAMIC_DISPATCH(multiply);
+    if (by_rows) return compute(a.part(first, 0, count, a.columns), b, bias, c + first * b.columns, whole);
+    compute(a, b.part(0, first, b.rows, count), bias == nullptr ? nullptr : bias + first, c + first, whole);
   });
+}
+
+void matmul(const Matrix& a, const Matrix& b, const Real* bias, Real* c) {
+  // A thin product is split as soon as an elementwise op on its large side would be, so that each
+  // core finds that side's rows in its own cache.
+  constexpr std::int64_t cost_of_element = multiply_adds_per_thread / elements_per_thread + 1;
+  const std::int64_t work = std::max(std::int64_t{a.rows} * a.columns * b.columns,
+                                     cost_of_element * a.rows * std::max(a.columns, b.columns));
+  if (work >= 2 * multiply_adds_per_thread) return multiply_in_parts(a, b, bias, c, work);
+  HWY_DYNAMIC_DISPATCH(multiply)(a, b, bias, c, {a.rows, b.columns});
 }
 
 void transpose(const Real* x, int rows, int columns, Real* y) {

@@ -1,9 +1,12 @@
 // Sums and maxima along an axis, and their reverse: repeating along one.
 
 #include <algorithm>
+#include <array>
 #include <cmath>
+#include <numeric>
 
 #include "autograd/kernels/kernels.hpp"
+#include "autograd/kernels/split.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "autograd/kernels/reduce.cpp"
@@ -79,8 +82,9 @@ HWY_NOINLINE void fill_short_rows(const Real* HWY_RESTRICT x, int rows, Real* HW
   }
 }
 
+// Of the inner axis, only the first `columns` are computed.
 template <class How>
-HWY_FLATTEN void fold_axis(const Real* x, Around axis, Real* y) {
+HWY_FLATTEN void fold_axis(const Real* x, Around axis, int columns, Real* y) {
   if (axis.inner == 1) {
     if (axis.length == 1) return fold_short_rows<How, 1>(x, axis.outer, y);
     if (axis.length == 2) return fold_short_rows<How, 2>(x, axis.outer, y);
@@ -90,14 +94,14 @@ HWY_FLATTEN void fold_axis(const Real* x, Around axis, Real* y) {
     return;
   }
   for (int i = 0; i < axis.outer; ++i, x += axis.length * axis.inner, y += axis.inner) {
-    for_each_chunk(axis.inner, [=](auto at) HWY_ATTR {
+    for_each_chunk(columns, [=](auto at) HWY_ATTR {
       at.store(fold_vectors<How>(x, axis.length, axis.inner, at), y);
     });
   }
 }
 
-void sum_axis(const Real* x, Around axis, Real* y) { fold_axis<Sum>(x, axis, y); }
-void max_axis(const Real* x, Around axis, Real* y) { fold_axis<Max>(x, axis, y); }
+void sum_axis(const Real* x, Around axis, int columns, Real* y) { fold_axis<Sum>(x, axis, columns, y); }
+void max_axis(const Real* x, Around axis, Real* y) { fold_axis<Max>(x, axis, axis.inner, y); }
 
 HWY_FLATTEN void repeat_axis(const Real* x, Around axis, Real* y) {
   if (axis.inner == 1) {
@@ -141,7 +145,13 @@ HWY_EXPORT(max_axis);
 HWY_EXPORT(repeat_axis);
 HWY_EXPORT(sum_squares);
 
-void sum(In x, Around axis, Out y) { HWY_DYNAMIC_DISPATCH(sum_axis)(x.data(), axis, y.data()); }
+void sum(In x, Around axis, Out y) {
+  const int least = std::max(64, elements_per_thread / std::max(1, axis.length));
+  split(axis.inner, least, [&](int first, int count) {
+    HWY_DYNAMIC_DISPATCH(sum_axis)(x.data() + first, axis, count, y.data() + first);
+  });
+}
+
 void max(In x, Around axis, Out y) { HWY_DYNAMIC_DISPATCH(max_axis)(x.data(), axis, y.data()); }
 
 void repeat(In x, Around axis, Out y) {
@@ -149,7 +159,18 @@ void repeat(In x, Around axis, Out y) {
 }
 
 double sum_of_squares(In x) {
-  double total = HWY_DYNAMIC_DISPATCH(sum_squares)(x.data(), static_cast<int>(x.size()));
+  const auto squares = [](In part) { return HWY_DYNAMIC_DISPATCH(sum_squares)(part.data(), static_cast<int>(part.size())); };
+  double total = 0;
+  if (x.size() < 2 * elements_per_thread) {
+    total = squares(x);
+  } else {  // Always in 8 parts, so that the order of the sum does not depend on the threads.
+    std::array<double, 8> parts{};
+    parallel_for(8, [&](int i) {
+      const std::size_t first = x.size() * i / 8;
+      parts[i] = squares(x.subspan(first, x.size() * (i + 1) / 8 - first));
+    });
+    total = std::accumulate(parts.begin(), parts.end(), 0.0);
+  }
   if (std::isinf(total)) {  // The square of 3e20 overflows a float, but not a double.
     total = 0;
     for (const double value : x) total += value * value;

@@ -11,9 +11,9 @@ namespace tapewalk::kernels {
 inline constexpr int elements_per_thread = 16384;
 inline constexpr std::int64_t multiply_adds_per_thread = 2'000'000;
 
-// One thread's part of a matrix.
-struct Part {
-  int top, left, rows, columns;
+// Of the whole matrix of which a thread computes a part.
+struct Size {
+  int rows, columns;
 };
 
 // Calls work(first, count) on parts of [0, size), each at least `least` long, one for each thread.

@@ -7,10 +7,27 @@
 namespace tapewalk {
 namespace {
 
-// g (1 - y^2) in one pass where three ops would take three. It is an op with a rule of its own.
+// Three derivatives take one pass here where ordinary ops would take several. Each is an op too, with
+// a rule of its own.
+
+// g (1 - y^2)
 Var tanh_slope(Var g, Var y) {
   return binary("tanh_slope", Binary::tanh_slope, g, y, [=](const Backward& back) {
     return back.input == 0 ? tanh_slope(back.gradient, y) : back.gradient * g * y * -2;
+  });
+}
+
+// g y (1 - y)
+Var sigmoid_slope(Var g, Var y) {
+  return binary("sigmoid_slope", Binary::sigmoid_slope, g, y, [=](const Backward& back) {
+    return back.input == 0 ? sigmoid_slope(back.gradient, y) : back.gradient * g * (1 - 2 * y);
+  });
+}
+
+// g sign(x)
+Var times_sign(Var g, Var x) {
+  return binary("times_sign", Binary::times_sign, g, x, [=](const Backward& back) {
+    return times_sign(back.gradient, back.input == 0 ? x : x.tape().constant(0));
   });
 }
 
@@ -38,7 +55,7 @@ Var relu(Var x) {
 
 Var sigmoid(Var x) {
   return unary("sigmoid", Unary::sigmoid, x, [](const Backward& back) {
-    return back.gradient * back.result * (1 - back.result);
+    return sigmoid_slope(back.gradient, back.result);
   });
 }
 
@@ -62,7 +79,7 @@ Var cos(Var x) {
 
 Var abs(Var x) {
   return unary("abs", Unary::abs, x,
-               [=](const Backward& back) { return back.gradient * ((x > 0) - (x < 0)); });
+               [=](const Backward& back) { return times_sign(back.gradient, x); });
 }
 
 // erf' = 2 / sqrt(pi) e^(-x^2)

@@ -90,7 +90,7 @@ Var as_constant(Var x) { return x.tape().node(x).needs_gradient ? detach(x) : x;
 }  // namespace
 
 Var slice(Var x, int axis, int begin, int end) {
-  const Shape whole = x.shape();
+  const Shape& whole = x.shape();
   require(0 <= begin && begin <= end && end <= whole[axis],
           "slice: {} to {} is not inside axis {} of {}", begin, end, axis, whole);
   return record(
@@ -101,12 +101,12 @@ Var slice(Var x, int axis, int begin, int end) {
           std::copy_n(values + from, count, y.data() + to);
         });
       },
-      [=](const Backward& back) { return pad(back.gradient, whole, axis, begin); });
+      [=](const Backward& back) { return pad(back.gradient, x.shape(), axis, begin); });
 }
 
 Var concat(const std::vector<Var>& parts, int axis) {
   require(!parts.empty(), "concat: there is nothing to join");
-  const Shape first = parts[0].shape();
+  const Shape& first = parts[0].shape();
   std::vector<int> starts{0};
   for (const Var part : parts) {
     require(part.shape().without(axis) == first.without(axis),
@@ -135,7 +135,7 @@ Var stack(const std::vector<Var>& parts, int axis) {
 }
 
 Var gather(Var x, int axis, Var indices) {
-  const Shape whole = x.shape();
+  const Shape& whole = x.shape();
   require(indices.shape().rank() == whole.rank() &&
               indices.shape().without(axis) == whole.without(axis),
           "gather: x {} and indices {} may differ only along axis {}", whole, indices.shape(), axis);
@@ -146,11 +146,11 @@ Var gather(Var x, int axis, Var indices) {
         const auto values = x.values();
         for_each_picked(whole, axis, indices, [&](int from, int to) { y[to] = values[from]; });
       },
-      [=](const Backward& back) { return scatter_add(back.gradient, whole, axis, indices); });
+      [=](const Backward& back) { return scatter_add(back.gradient, x.shape(), axis, indices); });
 }
 
 Var take(Var x, Var indices) {
-  const Shape whole = x.shape();
+  const Shape& whole = x.shape();
   Shape shape = indices.shape();
   for (int axis = 1; axis < whole.rank(); ++axis) shape.append(whole[axis]);
   indices = as_constant(indices);
@@ -164,7 +164,7 @@ Var take(Var x, Var indices) {
           to = std::copy_n(rows + index_from(index, whole[0]) * width, width, to);
         }
       },
-      [=](const Backward& back) { return add_rows(back.gradient, whole, indices); });
+      [=](const Backward& back) { return add_rows(back.gradient, x.shape(), indices); });
 }
 
 }  // namespace tapewalk

@@ -13,7 +13,7 @@ struct Factor {
   int columns() const { return x.shape()[is_transposed ? -2 : -1]; }
 
   kernels::Matrix matrix(int index) const {
-    const Shape shape = x.shape();
+    const Shape& shape = x.shape();
     const Real* data = x.values().data() + index * shape[-2] * shape[-1];
     const auto stored = kernels::Matrix::of(data, shape[-2], shape[-1]);
     return is_transposed ? stored.transposed() : stored;
@@ -44,11 +44,20 @@ Var product(Factor a, Factor b) {
 // [..., n] as one matrix of rows.
 Var as_rows(Var x) { return reshape(x, {x.shape().without(-1).size(), x.shape()[-1]}); }
 
+// An x that is not a matrix is treated as one, if the shapes allow.
+[[gnu::noinline]] Var linear_of_other_rank(Var x, Var weight, Var bias) {
+  const Shape& in = x.shape();
+  const Shape& w = weight.shape();
+  require(in.rank() > 0 && w.rank() == 2 && in[-1] == w[1] && bias.shape() == Shape{w[0]},
+          "linear: x [...,in], weight [out,in] and bias [out] do not fit: they are {}, {} and {}", in, w, bias.shape());
+  return reshape(linear(as_rows(x), weight, bias), in.with(-1, w[0]));
+}
+
 }  // namespace
 
 Var matmul(Var a, Var b) {
-  const Shape left = a.shape();
-  const Shape right = b.shape();
+  const Shape& left = a.shape();
+  const Shape& right = b.shape();
   require(left.rank() > 0 && right.rank() > 0 && left[-1] == right[right.rank() == 1 ? 0 : -2],
           "matmul: {} times {}: the first must have as many columns as the second has rows", left,
           right);
@@ -66,20 +75,18 @@ Var matmul(Var a, Var b) {
 
 // Y = X W^T + b. With G = dL/dY: dL/dX = G W, dL/dW = G^T X, and dL/db is the sum of G's rows.
 Var linear(Var x, Var weight, Var bias) {
-  const Shape in = x.shape();
-  const Shape w = weight.shape();
-  if (in.rank() == 0 || w.rank() != 2 || in[-1] != w[1] || bias.shape() != Shape{w[0]}) {
-    fail("linear: x [...,in], weight [out,in] and bias [out] do not fit: they are {}, {} and {}",
-         x.shape(), weight.shape(), bias.shape());
+  const Shape& in = x.shape();
+  const Shape& w = weight.shape();
+  const Shape& b = bias.shape();
+  if (in.rank() != 2 || w.rank() != 2 || b.rank() != 1 || in[1] != w[1] || b[0] != w[0]) {
+    return linear_of_other_rank(x, weight, bias);
   }
-  if (in.rank() != 2) return reshape(linear(as_rows(x), weight, bias), in.with(-1, w[0]));
+  const auto inputs = kernels::Matrix::of(x.values().data(), in[0], in[1]);
+  const auto weights = kernels::Matrix::of(weight.values().data(), w[0], w[1]).transposed();
+  const Real* biases = bias.values().data();
   return record(
       "linear", {in[0], w[0]}, {x, weight, bias},
-      [&](std::span<Real> y) {
-        kernels::matmul(kernels::Matrix::of(x.values().data(), in[0], in[1]),
-                        kernels::Matrix::of(weight.values().data(), w[0], w[1]).transposed(),
-                        bias.values().data(), y.data());
-      },
+      [&](std::span<Real> y) { kernels::matmul(inputs, weights, biases, y.data()); },
       [=](const Backward& back) {
         const Factor g{back.gradient};
         if (back.input == 0) return product(g, {weight});

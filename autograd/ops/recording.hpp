@@ -16,7 +16,7 @@ using kernels::Unary;
 bool stretches_to(const Shape& from, const Shape& to);
 
 // Of two shapes, the one that the other stretches to. Throws if there is none.
-Shape common_shape(const char* op, const Shape& a, const Shape& b);
+const Shape& common_shape(const char* op, const Shape& a, const Shape& b);
 
 // [2,3,4,5] around axis 1 is {2, 3, 20}.
 kernels::Around around(const Shape& shape, int axis);
@@ -27,28 +27,29 @@ inline auto copy_of(Var x) {
 }
 
 template <class Lambda>
-Var unary(const char* op, Unary kernel, Var x, Lambda rule) {
-  const auto forward = [&](std::span<Real> y) { kernels::map(kernel, x.values(), y); };
+TAPEWALK_INLINE Var unary(const char* op, Unary kernel, Var x, Lambda rule) {
+  const auto forward = [&, values = x.values()](std::span<Real> y) { kernels::map(kernel, values, y); };
   return record(op, x.shape(), {x}, forward, rule);
 }
 
 // The rule returns a gradient in the result's shape. If an operand was stretched, each of its
-// elements was used several times, and gets the sum of those gradients.
+// elements was used several times, and gets the sum of those gradients. The kernel stretches a
+// single number itself.
 template <class Lambda>
-Var binary(const char* op, Binary kernel, Var a, Var b, Lambda rule) {
-  Shape shape = a.shape();
-  if (b.shape() != shape) {
-    shape = common_shape(op, shape, b.shape());
-    if (a.size() != 1) a = broadcast_to(a, shape);  // The kernel stretches a single number itself.
-    if (b.size() != 1) b = broadcast_to(b, shape);
-  }
-  const auto forward = [&](std::span<Real> y) { kernels::map(kernel, a.values(), b.values(), y); };
+TAPEWALK_INLINE Var binary(const char* op, Binary kernel, Var a, Var b, Lambda rule) {
+  const bool alike = a.shape() == b.shape();
+  const Shape& shape = alike ? a.shape() : common_shape(op, a.shape(), b.shape());
+  if (!alike && a.size() != 1) a = broadcast_to(a, shape);
+  if (!alike && b.size() != 1) b = broadcast_to(b, shape);
+  const auto forward = [&, left = a.values(), right = b.values()](std::span<Real> y) { kernels::map(kernel, left, right, y); };
   if constexpr (std::is_same_v<Lambda, NoGradient>) {
     return record(op, shape, {a, b}, forward, no_gradient);
   } else {
     return record(op, shape, {a, b}, forward, [rule](const Backward& back) {
       const Tape& tape = back.result.tape();
-      return sum_to(rule(back), tape.var(tape.node(back.result).inputs[back.input]).shape());
+      const Var input = tape.var(tape.node(back.result).inputs[back.input]);
+      const Var gradient = rule(back);
+      return gradient.shape() == input.shape() ? gradient : sum_to(gradient, input.shape());
     });
   }
 }

@@ -17,7 +17,7 @@ Var repeat(Var x, const Shape& shape, kernels::Around axis) {
 
 // Swaps an axis with the one after it.
 Var swap_with_next(Var x, int axis) {
-  const Shape shape = x.shape();
+  const Shape& shape = x.shape();
   const int rows = shape[axis];
   const int columns = shape[axis + 1];
   const int inner = around(shape, axis + 1).inner;
@@ -50,7 +50,7 @@ bool stretches_to(const Shape& from, const Shape& to) {
   return true;
 }
 
-Shape common_shape(const char* op, const Shape& a, const Shape& b) {
+const Shape& common_shape(const char* op, const Shape& a, const Shape& b) {
   if (stretches_to(b, a)) return a;
   if (stretches_to(a, b)) return b;
   Shape both;
@@ -99,7 +99,7 @@ Var broadcast_to(Var x, const Shape& shape) {
           shape);
   if (x.size() == 1) return repeat(x, shape, {1, shape.size(), 1});
   for (int axis = -1; axis >= -shape.rank(); --axis) {
-    const Shape now = x.shape();
+    const Shape& now = x.shape();
     if (-axis <= now.rank() && now[axis] == shape[axis]) continue;
     const Shape next =
         -axis > now.rank() ? now.with_new_axis(0, shape[axis]) : now.with(axis, shape[axis]);
