@@ -21,7 +21,8 @@ class Arena {
   TAPEWALK_INLINE T* allocate(std::size_t count) {
     static_assert(alignof(T) <= cache_line);
     const std::size_t bytes = count * sizeof(T);
-    const std::size_t alignment = std::is_floating_point_v<T> && bytes >= cache_line ? cache_line : alignof(T);
+    const std::size_t alignment =
+        std::is_floating_point_v<T> && bytes >= cache_line ? cache_line : alignof(T);
     std::size_t start = (used_ + alignment - 1) & ~(alignment - 1);
     if (start + bytes > size_) start = add_block(bytes);
     used_ = start + bytes;

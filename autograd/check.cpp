@@ -97,8 +97,9 @@ Verdict compare_with_differences(const std::function<Var(Tape&)>& f,
       const double claim = claims[p][i];
       const Slope slope = prober.best_slope(*parameters[p].parameter, i, claim);
       if (std::abs(slope.value - claim) > slope.doubt + tolerance * std::abs(claim)) {
-        return {fmt::format("{}, index {}: backward gives {:.6g}, but finite differences give {:.6g}",
-                            parameters[p].name, claims[p].shape().index_of(i), claim, slope.value)};
+        return {
+            fmt::format("{}, index {}: backward gives {:.6g}, but finite differences give {:.6g}",
+                        parameters[p].name, claims[p].shape().index_of(i), claim, slope.value)};
       }
     }
   }

@@ -29,7 +29,8 @@ template <class Lambda>
 struct RuleOf final : Rule {
   explicit RuleOf(Lambda rule) : lambda(std::move(rule)) {}
   Var operator()(Var gradient, Var result, int input) const override {
- return lambda(Backward{gradient, result, input}); }
+    return lambda(Backward{gradient, result, input});
+  }
   Lambda lambda;
 };
 

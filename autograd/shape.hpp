@@ -29,15 +29,17 @@ class Shape {
   // written in, which stalls the processor at every op.
   TAPEWALK_INLINE Shape(const Shape& other)
       : lengths_{other.lengths_[0], other.lengths_[1], other.lengths_[2], other.lengths_[3]},
-        rank_(other.rank_), size_(other.size_) {}
+        rank_(other.rank_),
+        size_(other.size_) {}
   Shape& operator=(const Shape&) = default;
 
   int rank() const { return rank_; }
   int size() const { return size_; }  // The number of elements.
   TAPEWALK_INLINE int operator[](int axis) const { return lengths_[position(axis)]; }
   TAPEWALK_INLINE bool operator==(const Shape& other) const {
-    return this == &other || (rank_ == other.rank_ && lengths_[0] == other.lengths_[0] && lengths_[1] == other.lengths_[1] &&
-           lengths_[2] == other.lengths_[2] && lengths_[3] == other.lengths_[3]);
+    return this == &other || (rank_ == other.rank_ && lengths_[0] == other.lengths_[0] &&
+                              lengths_[1] == other.lengths_[1] &&
+                              lengths_[2] == other.lengths_[2] && lengths_[3] == other.lengths_[3]);
   }
 
   // The axis counted from the front.

@@ -66,7 +66,7 @@ class alignas(cache_line) Tape {
   // Var, and must capture by value, since it runs later. `op` is a string literal.
   template <class Forward, class Lambda>
   TAPEWALK_INLINE Var record(const char* op, const Shape& shape, std::span<const Var> inputs,
-             const Forward& forward, Lambda rule) {
+                             const Forward& forward, Lambda rule) {
     bool needs_gradient = false;
     for (const Var input : inputs) needs_gradient |= node(input).needs_gradient;
     const Shape* first = inputs.empty() ? nullptr : node(inputs[0]).shape;
@@ -110,12 +110,15 @@ class alignas(cache_line) Tape {
   friend class Var;
   friend class Gradients;
 
-  TAPEWALK_INLINE Node& append(const char* op, const Shape* shape, const Real* values, std::span<const int> inputs = {}) {
+  TAPEWALK_INLINE Node& append(const char* op, const Shape* shape, const Real* values,
+                               std::span<const int> inputs = {}) {
     if (size_ == capacity_) grow();
     return *new (&nodes_[size_++]) Node{op, shape, values, inputs};
   }
 
-  TAPEWALK_INLINE const Shape* store(const Shape& shape) { return new (arena_.allocate<Shape>(1)) Shape(shape); }
+  TAPEWALK_INLINE const Shape* store(const Shape& shape) {
+    return new (arena_.allocate<Shape>(1)) Shape(shape);
+  }
 
   template <class Lambda>
   TAPEWALK_INLINE const Rule* keep(Lambda rule) {
@@ -144,7 +147,7 @@ class alignas(cache_line) Tape {
 // The way in for every op, ours and yours: Tape::record on the tape of the first input.
 template <class Forward, class Lambda>
 TAPEWALK_INLINE Var record(const char* op, const Shape& shape, std::initializer_list<Var> inputs,
-           const Forward& forward, Lambda rule) {
+                           const Forward& forward, Lambda rule) {
   require(inputs.size() > 0, "{}: an op needs an input, through which it finds the tape", op);
   return inputs.begin()->tape().record(op, shape, {inputs.begin(), inputs.size()}, forward,
                                        std::move(rule));

@@ -3,8 +3,8 @@
 #include <span>
 #include <vector>
 
-#include "base/aligned.hpp"
 #include "autograd/shape.hpp"
+#include "base/aligned.hpp"
 #include "base/random.hpp"
 #include "base/real.hpp"
 

@@ -28,7 +28,8 @@ class Var {
 
  private:
   friend class Tape;
-  Var(Epoch::Stamp stamp, std::uint64_t id) : counter_(stamp.counter), ticket_(id << 32 | stamp.count) {}
+  Var(Epoch::Stamp stamp, std::uint64_t id)
+      : counter_(stamp.counter), ticket_(id << 32 | stamp.count) {}
   Epoch::Stamp stamp() const { return {counter_, static_cast<std::uint32_t>(ticket_)}; }
   [[noreturn]] static void refuse_expired();
 

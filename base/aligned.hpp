@@ -21,7 +21,7 @@ struct AlignedAllocator {
 
   T* allocate(std::size_t count) {
     const std::size_t lines = (count * sizeof(T) + cache_line - 1) / cache_line;
-    return static_cast<T*>(::operator new (lines * cache_line, std::align_val_t{cache_line}));
+    return static_cast<T*>(::operator new (lines* cache_line, std::align_val_t{cache_line}));
   }
   void deallocate(T* array, std::size_t /*count*/) {
     ::operator delete (array, std::align_val_t{cache_line});

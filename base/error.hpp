@@ -31,7 +31,7 @@ template <class... Values>
 // Fails unless the condition holds, in release builds too.
 template <class... Values>
 TAPEWALK_INLINE void require(bool condition, fmt::format_string<const Values&...> message,
-                    const Values&... values) {
+                             const Values&... values) {
   if (!condition) fail(message, values...);
 }
 

@@ -35,7 +35,8 @@ std::vector<std::string> split(std::string_view text, char separator) {
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   std::string text;
-  for (std::size_t i = 0; i < parts.size(); ++i) text.append(i == 0 ? "" : separator).append(parts[i]);
+  for (std::size_t i = 0; i < parts.size(); ++i)
+    text.append(i == 0 ? "" : separator).append(parts[i]);
   return text;
 }
 
@@ -58,7 +59,8 @@ std::optional<double> to_number(std::string_view text) {
 double parse_number(const std::string& text, double low, double high) {
   const double value = to_number(text).value_or(NAN);
   require(!std::isnan(value), "\"{}\" is not a number", text);
-  require(value >= low && value <= high, "{} is out of range: it must be from {} to {}", text, low, high);
+  require(value >= low && value <= high, "{} is out of range: it must be from {} to {}", text, low,
+          high);
   return value;
 }
 

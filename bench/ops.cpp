@@ -27,7 +27,8 @@ void time_op(benchmark::State& state, const std::function<Op(int, Random&)>& mak
   Tape tape;
   const auto run = [&] {
     tape.reset();
-    tape.backward(sum(op({tape.parameter(x), tape.parameter(y), tape.parameter(row), tape.constant(labels), side})));
+    tape.backward(sum(op(
+        {tape.parameter(x), tape.parameter(y), tape.parameter(row), tape.constant(labels), side})));
   };
   with_threads(1, [&] {
     run();
@@ -37,7 +38,11 @@ void time_op(benchmark::State& state, const std::function<Op(int, Random&)>& mak
 }
 
 void add_maker(const std::string& name, const std::function<Op(int, Random&)>& make) {
-  benchmark::RegisterBenchmark(("op/" + name).c_str(), time_op, make)->Arg(16)->Arg(200)->Arg(1000)->MinTime(0.05);
+  benchmark::RegisterBenchmark(("op/" + name).c_str(), time_op, make)
+      ->Arg(16)
+      ->Arg(200)
+      ->Arg(1000)
+      ->MinTime(0.05);
 }
 
 void add(const std::string& name, const Op& op) {
@@ -59,9 +64,20 @@ const bool registered = [] {
   add("multiply_scalar", [](In in) { return in.x * 3; });
   add("divide", [](In in) { return in.x / in.y; });
   add("pow", [](In in) { return pow(in.x, 1.7); });
-  for (const auto& [name, f] : std::vector<std::pair<const char*, Var (*)(Var)>>{
-           {"sqrt", sqrt}, {"exp", exp}, {"log", log}, {"sin", sin}, {"cos", cos}, {"abs", abs}, {"tanh", tanh},
-           {"sigmoid", sigmoid}, {"relu", relu}, {"softplus", softplus}, {"erf", erf}, {"mean", mean}, {"max", max}}) {
+  for (const auto& [name, f] :
+       std::vector<std::pair<const char*, Var (*)(Var)>>{{"sqrt", sqrt},
+                                                         {"exp", exp},
+                                                         {"log", log},
+                                                         {"sin", sin},
+                                                         {"cos", cos},
+                                                         {"abs", abs},
+                                                         {"tanh", tanh},
+                                                         {"sigmoid", sigmoid},
+                                                         {"relu", relu},
+                                                         {"softplus", softplus},
+                                                         {"erf", erf},
+                                                         {"mean", mean},
+                                                         {"max", max}}) {
     add(name, [f = f](In in) { return f(in.x); });
   }
   add("clamp", [](In in) { return clamp(in.x, 0.5, 1.5); });
@@ -108,7 +124,9 @@ const bool registered = [] {
   add_layer("LayerNorm", [](int side, Random& /*random*/) { return LayerNorm(side); });
   add_layer("BatchNorm1d", [](int side, Random& /*random*/) { return BatchNorm1d(side); });
   add_layer("Dropout", [](int /*side*/, Random& random) { return Dropout(0.3, random); });
-  add_layer("Embedding", [](int side, Random& random) { return Embedding(side, side, random); }, &Operands::labels);
+  add_layer(
+      "Embedding", [](int side, Random& random) { return Embedding(side, side, random); },
+      &Operands::labels);
   return true;
 }();
 

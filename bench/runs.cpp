@@ -24,7 +24,8 @@ BENCHMARK(environment_step)->DenseRange(0, 8)->MinTime(0.1);
 // The time is for one step.
 void evaluation_step(benchmark::State& state) {
   const Pendulum pendulum;
-  const Policy policy = make_policy(pendulum.spec(), {.hidden = std::vector<int>(2, state.range(0))});
+  const Policy policy =
+      make_policy(pendulum.spec(), {.hidden = std::vector<int>(2, state.range(0))});
   while (state.KeepRunningBatch(100 * pendulum.spec().time_limit)) {
     benchmark::DoNotOptimize(evaluate(pendulum, policy, 100, Random(0)).mean);
   }
@@ -34,7 +35,8 @@ BENCHMARK(evaluation_step)->Arg(64)->Arg(256);
 void weights_file(benchmark::State& state, bool saving) {
   Random random(0);
   Linear layer(state.range(0), state.range(0), random);
-  const Path path = std::filesystem::temp_directory_path() / fmt::format("tapewalk-bench-{}", std::random_device()());
+  const Path path = std::filesystem::temp_directory_path() /
+                    fmt::format("tapewalk-bench-{}", std::random_device()());
   save(layer, path);
   for ([[maybe_unused]] auto _ : state) saving ? save(layer, path) : load(layer, path);
   state.SetBytesProcessed(state.iterations() * std::filesystem::file_size(path));

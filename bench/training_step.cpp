@@ -55,12 +55,17 @@ void matrix_product(benchmark::State& state) {
   Tensor c = Tensor::zeros({m, n});
   with_threads(1, [&] {
     for ([[maybe_unused]] auto _ : state) {
-      kernels::matmul(kernels::Matrix::of(a.begin(), m, k), kernels::Matrix::of(b.begin(), k, n), nullptr, c.begin());
+      kernels::matmul(kernels::Matrix::of(a.begin(), m, k), kernels::Matrix::of(b.begin(), k, n),
+                      nullptr, c.begin());
     }
   });
   state.counters["flops"] = {2.0 * m * k * n, benchmark::Counter::kIsIterationInvariantRate};
 }
-BENCHMARK(matrix_product)->Args({256, 64, 64})->Args({100, 50, 50})->Args({256, 256, 256})->Args({1000, 1000, 1000});
+BENCHMARK(matrix_product)
+    ->Args({256, 64, 64})
+    ->Args({100, 50, 50})
+    ->Args({256, 256, 256})
+    ->Args({1000, 1000, 1000});
 
 }  // namespace
 }  // namespace tapewalk

@@ -1,22 +1,30 @@
 include(FetchContent)
 
-# Uses the installed package if there is one, and otherwise builds the pinned release.
+# Uses the installed package if there is one, and otherwise builds the pinned release with the
+# OPTION=VALUE settings that follow.
 macro(tapewalk_dependency package oldest repository tag)
   find_package(${package} QUIET CONFIG)
   if(NOT ${package}_FOUND OR ${package}_VERSION VERSION_LESS ${oldest})
     message(STATUS "${package} ${oldest} or later is not installed: fetching ${tag}")
+    foreach(setting ${ARGN})
+      string(REPLACE "=" ";" setting ${setting})
+      set(${setting} CACHE BOOL "")
+    endforeach()
     FetchContent_Declare(${package} GIT_REPOSITORY https://github.com/${repository}.git
                                     GIT_TAG ${tag} GIT_SHALLOW ON)
     FetchContent_MakeAvailable(${package})
   endif()
 endmacro()
 
-tapewalk_dependency(fmt 9.1 fmtlib/fmt 10.2.1)
-tapewalk_dependency(hwy 1.0.3 google/highway 1.2.0)
-tapewalk_dependency(TBB 2021.5 uxlfoundation/oneTBB v2021.13.0)
+tapewalk_dependency(fmt 9.1 fmtlib/fmt 10.2.1 FMT_INSTALL=ON)
+tapewalk_dependency(hwy 1.0.3 google/highway 1.2.0
+  HWY_ENABLE_CONTRIB=OFF HWY_ENABLE_EXAMPLES=OFF HWY_ENABLE_TESTS=OFF)
+tapewalk_dependency(TBB 2021.5 uxlfoundation/oneTBB v2021.13.0
+  TBB_TEST=OFF TBB_STRICT=OFF TBBMALLOC_BUILD=OFF)
 tapewalk_dependency(nlohmann_json 3.10 nlohmann/json v3.11.3)
 tapewalk_dependency(CLI11 2.1 CLIUtils/CLI11 v2.4.2)
 if(TAPEWALK_DEVELOP)
-  tapewalk_dependency(GTest 1.11 google/googletest v1.14.0)
-  tapewalk_dependency(benchmark 1.6 google/benchmark v1.8.3)
+  tapewalk_dependency(GTest 1.11 google/googletest v1.14.0 INSTALL_GTEST=OFF)
+  tapewalk_dependency(benchmark 1.6 google/benchmark v1.8.3
+    BENCHMARK_ENABLE_TESTING=OFF BENCHMARK_ENABLE_INSTALL=OFF BENCHMARK_ENABLE_WERROR=OFF)
 endif()

@@ -20,8 +20,7 @@ Vector rates(const Vector& state, double torque) {
   const double inertia = 3.5 + cos2;
   const double coupling = 1.25 + 0.5 * cos2;
   const double pull2 = 0.5 * g * std::sin(angle1 + angle2);
-  const double pull1 =
-      1.5 * g * std::sin(angle1) + pull2 - spin2 * (0.5 * spin2 + spin1) * sin2;
+  const double pull1 = 1.5 * g * std::sin(angle1) + pull2 - spin2 * (0.5 * spin2 + spin1) * sin2;
   const double spin2_rate =
       (torque + coupling / inertia * pull1 - 0.5 * spin1 * spin1 * sin2 - pull2) /
       (1.25 - coupling * coupling / inertia);

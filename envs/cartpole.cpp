@@ -42,7 +42,8 @@ Outcome CartPole::step(State state, Action action, Random& /*random*/) const {
   const double sin = std::sin(angle);
   const double cos = std::cos(angle);
   const double direction = 2 * action.index() - 1;
-  const double push = direction * (force / total_mass) + pole_share * half_length * spin * spin * sin;
+  const double push =
+      direction * (force / total_mass) + pole_share * half_length * spin * spin * sin;
   const double spin_rate =
       (gravity * sin - cos * push) / (half_length * (4.0 / 3 - pole_share * cos * cos));
   const double speed_rate = push - pole_share * half_length * cos * spin_rate;
@@ -52,7 +53,8 @@ Outcome CartPole::step(State state, Action action, Random& /*random*/) const {
   speed += seconds_per_step * speed_rate;
   angle += seconds_per_step * spin;
   spin += seconds_per_step * spin_rate;
-  return {.reward = 1, .terminated = std::abs(position) > max_position || std::abs(angle) > max_angle};
+  return {.reward = 1,
+          .terminated = std::abs(position) > max_position || std::abs(angle) > max_angle};
 }
 
 }  // namespace tapewalk

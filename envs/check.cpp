@@ -73,7 +73,8 @@ std::vector<Real> random_action(const ActionSpace& space, Random& random) {
   const double high = std::isfinite(space.high) ? space.high : std::max(low, 0.0) + 10;
   const double margin = (high - low) / 6;
   std::vector<Real> action(space.size);
-  for (Real& value : action) value = std::clamp(random.uniform(low - margin, high + margin), low, high);
+  for (Real& value : action)
+    value = std::clamp(random.uniform(low - margin, high + margin), low, high);
   return action;
 }
 

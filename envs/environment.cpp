@@ -7,8 +7,8 @@ namespace tapewalk {
 Environment::Environment(EnvironmentSpec spec) : spec_(std::move(spec)) {
   require(!spec_.name.empty(), "an environment needs a name");
   const auto require_from_one_to = [&](int limit, const char* field, int value) {
-    require(value >= 1 && value <= limit, "{}: {} is {}, but must be from 1 to {}", spec_.name, field,
-            value, limit);
+    require(value >= 1 && value <= limit, "{}: {} is {}, but must be from 1 to {}", spec_.name,
+            field, value, limit);
   };
   require_from_one_to(65536, "state_size", spec_.state_size);
   require_from_one_to(65536, "observation_size", spec_.observation_size);

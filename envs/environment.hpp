@@ -17,7 +17,9 @@ struct ActionSpace {
   double low = 0, high = 0;
 
   static ActionSpace discrete(int choices) { return {choices}; }
-  static ActionSpace continuous(int size, double low, double high) { return {size, true, low, high}; }
+  static ActionSpace continuous(int size, double low, double high) {
+    return {size, true, low, high};
+  }
 
   int numbers() const { return is_continuous ? size : 1; }  // How many numbers make one action.
 };

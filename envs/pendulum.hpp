@@ -5,7 +5,8 @@
 namespace tapewalk {
 
 // Swing a pendulum up and hold it there, with a torque too weak to lift it directly. The state is
-// its angle from upright and its spin; the policy sees cos, sin and spin. As Gymnasium's Pendulum-v1.
+// its angle from upright and its spin; the policy sees cos, sin and spin. As Gymnasium's
+// Pendulum-v1.
 class Pendulum : public Environment {
  public:
   Pendulum();

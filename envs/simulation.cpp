@@ -9,8 +9,8 @@ namespace {
 
 void require_valid(std::span<const Real> action, const EnvironmentSpec& spec) {
   const ActionSpace& space = spec.actions;
-  require(std::ssize(action) == space.numbers(), "{} takes an action of {} numbers, not {}", spec.name,
-          space.numbers(), action.size());
+  require(std::ssize(action) == space.numbers(), "{} takes an action of {} numbers, not {}",
+          spec.name, space.numbers(), action.size());
   for (const Real value : action) {
     const bool valid = space.is_continuous
                            ? std::isfinite(value)
@@ -22,7 +22,10 @@ void require_valid(std::span<const Real> action, const EnvironmentSpec& spec) {
 }  // namespace
 
 Simulation::Simulation(const Environment& environment, Random stream)
-    : state(environment.spec().state_size), random(stream), environment_(&environment), clipped_(environment.spec().actions.numbers()) {
+    : state(environment.spec().state_size),
+      random(stream),
+      environment_(&environment),
+      clipped_(environment.spec().actions.numbers()) {
   reset();
 }
 

@@ -15,7 +15,8 @@ Tabular::Tabular(const std::string& name, Table table, double reward_noise, int 
   for (const std::vector<Move>& moves : table_) {
     require(moves.size() == table_[0].size(), "{}: every state needs a move for each action", name);
     for (const Move& move : moves) {
-      require(move.next >= end && move.next < std::ssize(table_), "{} has no state {}", name, move.next);
+      require(move.next >= end && move.next < std::ssize(table_), "{} has no state {}", name,
+              move.next);
     }
   }
 }

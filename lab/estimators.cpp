@@ -57,7 +57,8 @@ ValueFunction fit_values(const Environment& environment, const Policy& policy, R
 }
 
 Estimator reinforce_estimator(Returns returns, Baseline baseline, const ValueFunction& values) {
-  require(baseline != Baseline::value || values, "the value baseline needs the result of fit_values");
+  require(baseline != Baseline::value || values,
+          "the value baseline needs the result of fit_values");
   const Settings named{.returns = returns, .baseline = baseline};
   return {fmt::format("{}, {}", field("returns").get(named), field("baseline").get(named)),
           [=, earlier = MeanBaseline()](Batch batch) mutable {

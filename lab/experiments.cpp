@@ -9,7 +9,8 @@ namespace {
 
 // A curve for each of `seeds` runs. Each run has one thread, and the runs share the cores.
 template <class Run>
-std::vector<Curve> over_seeds(int seeds, const Settings& settings, const Random& random, const Run& run) {
+std::vector<Curve> over_seeds(int seeds, const Settings& settings, const Random& random,
+                              const Run& run) {
   std::vector<Curve> curves(seeds);
   parallel_for(seeds, [&](int i) {
     Settings own = settings;
@@ -26,7 +27,8 @@ Curve homework_run(const Settings& settings) {
   while (trainer.updates() < 100) {
     trainer.update();
     curve.x.push_back(trainer.updates());
-    curve.y.push_back(static_cast<double>(trainer.batch().size()) / trainer.batch().finished.size());
+    curve.y.push_back(static_cast<double>(trainer.batch().size()) /
+                      trainer.batch().finished.size());
   }
   return curve;
 }
@@ -56,7 +58,8 @@ Curve tutorial_run(const Settings& settings, bool broadcast) {
 
 Reproduction cs285_homework(const Random& random) {
   Reproduction result{"batch", "mean return in the batch"};
-  Settings settings{.env = "CartPole-v0", .hidden = {64, 64}, .lr = 5e-3, .gamma = 1, .batch_episodes = 0};
+  Settings settings{
+      .env = "CartPole-v0", .hidden = {64, 64}, .lr = 5e-3, .gamma = 1, .batch_episodes = 0};
   for (const int batch_steps : {1000, 4000}) {
     double best = 0;
     for (const Returns returns : {Returns::total, Returns::to_go}) {
@@ -64,10 +67,11 @@ Reproduction cs285_homework(const Random& random) {
         settings.batch_steps = batch_steps;
         settings.returns = returns;
         settings.normalize_advantages = normalized;
-        const std::string name = fmt::format("{} steps, {}{}", batch_steps, returns == Returns::total ? "total" : "to-go",
+        const std::string name = fmt::format("{} steps, {}{}", batch_steps,
+                                             returns == Returns::total ? "total" : "to-go",
                                              normalized ? ", normalized" : "");
-        const Curve& curve =
-            result.curves.emplace_back(typical_curve(name, over_seeds(10, settings, random, homework_run)));
+        const Curve& curve = result.curves.emplace_back(
+            typical_curve(name, over_seeds(10, settings, random, homework_run)));
         result.figures.push_back({name + ": last batch", curve.y.back(), ""});
         best = std::max(best, curve.y.back());
       }
@@ -82,17 +86,21 @@ Reproduction tutorial_job(const Random& random) {
   Reproduction result{"episode", "return"};
   for (const bool broadcast : {false, true}) {
     const std::string name = broadcast ? "with the [T,1] * [T] broadcast" : "reward-to-go";
-    const std::vector<Curve> runs = over_seeds(400, preset("tutorial").settings, random,
-                                               [&](const Settings& own) { return tutorial_run(own, broadcast); });
+    const std::vector<Curve> runs =
+        over_seeds(400, preset("tutorial").settings, random,
+                   [&](const Settings& own) { return tutorial_run(own, broadcast); });
     Sample scores;
     for (const Curve& run : runs) scores.push_back(mean_of({run.y.end() - 20, run.y.end()}));
     result.curves.push_back(typical_curve(name, runs));
-    result.figures.push_back({name + ": lower quartile", quantile(scores, 0.25), broadcast ? "37" : "91"});
+    result.figures.push_back(
+        {name + ": lower quartile", quantile(scores, 0.25), broadcast ? "37" : "91"});
     result.figures.push_back({name + ": median", quantile(scores, 0.5), broadcast ? "56" : "148"});
-    result.figures.push_back({name + ": upper quartile", quantile(scores, 0.75), broadcast ? "81" : "313"});
+    result.figures.push_back(
+        {name + ": upper quartile", quantile(scores, 0.75), broadcast ? "81" : "313"});
   }
-  result.note = "The mean of the last 20 returns, over 400 seeds. The known figures are from 2,000 seeds "
-                "of a separate implementation.";
+  result.note =
+      "The mean of the last 20 returns, over 400 seeds. The known figures are from 2,000 seeds "
+      "of a separate implementation.";
   return result;
 }
 

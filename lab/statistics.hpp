@@ -44,7 +44,8 @@ struct Curve {
   double at(double position) const;  // Straight between its points, and level beyond its ends.
 };
 
-// At each of 100 places: the interquartile mean of the curves, in a band that holds their middle half.
+// At each of 100 places: the interquartile mean of the curves, in a band that holds their middle
+// half.
 Curve typical_curve(const std::string& name, const std::vector<Curve>& curves);
 
 }  // namespace tapewalk

@@ -49,7 +49,8 @@ class Tally {
 };
 
 std::vector<Measurement> measure(const Environment& environment, Policy& policy,
-                                 std::vector<Estimator> estimators, int episodes, const Random& random) {
+                                 std::vector<Estimator> estimators, int episodes,
+                                 const Random& random) {
   const std::vector<NamedParameter> parameters = policy.parameters();
   const int batch_episodes = std::clamp(episodes / 100, 2, 10);
   std::vector<Tally> tallies(estimators.size());
@@ -67,12 +68,14 @@ std::vector<Measurement> measure(const Environment& environment, Policy& policy,
       const Var outputs = policy(tape.constant(batch.observations));
       const Var log_prob = policy.score(outputs, tape.constant(batch.actions)).log_prob;
       const Var objective = sum(log_prob * tape.constant(weights)) / count;
-      require(std::isfinite(objective.item()), "{} gave a weight that is not finite", estimators[i].name);
+      require(std::isfinite(objective.item()), "{} gave a weight that is not finite",
+              estimators[i].name);
       tallies[i].add(flattened(tape.backward(objective), parameters), count);
     }
   }
   std::vector<Measurement> results(estimators.size());
-  for (std::size_t i = 0; i < estimators.size(); ++i) results[i] = tallies[i].result(estimators[i].name);
+  for (std::size_t i = 0; i < estimators.size(); ++i)
+    results[i] = tallies[i].result(estimators[i].name);
   return results;
 }
 
@@ -88,7 +91,8 @@ void judge(Measurement& measured, const Measurement& truth) {
     const double gap = measured.mean[i] - truth.mean[i];
     const double rounding = 1e-4 * std::abs(truth.mean[i]) + 1e-6;
     measured.distance = std::hypot(measured.distance, gap);
-    worst = std::max(worst, std::abs(gap) / std::hypot(measured.standard_error[i], truth.standard_error[i], rounding));
+    worst = std::max(worst, std::abs(gap) / std::hypot(measured.standard_error[i],
+                                                       truth.standard_error[i], rounding));
   }
   const double cosine = length * true_length > 1e-12 ? product / (length * true_length) : 0;
   measured.angle = std::acos(std::clamp(cosine, -1.0, 1.0)) * 180 / std::numbers::pi;
@@ -98,13 +102,18 @@ void judge(Measurement& measured, const Measurement& truth) {
 }  // namespace
 
 Study study_estimators(const Environment& environment, Policy& policy,
-                       const std::vector<Estimator>& estimators, int episodes, const Random& random) {
-  require(episodes >= 10 && episodes <= 100'000'000, "a study needs from 10 to 100,000,000 episodes");
+                       const std::vector<Estimator>& estimators, int episodes,
+                       const Random& random) {
+  require(episodes >= 10 && episodes <= 100'000'000,
+          "a study needs from 10 to 100,000,000 episodes");
   const auto* tabular = dynamic_cast<const Tabular*>(&environment);
-  Study study{tabular != nullptr, {"exact"}, measure(environment, policy, estimators, episodes, random.stream(0))};
+  Study study{tabular != nullptr,
+              {"exact"},
+              measure(environment, policy, estimators, episodes, random.stream(0))};
   if (study.is_exact) {
     Tape tape;
-    study.truth.mean = flattened(tape.backward(expected_return(*tabular, policy, tape)), policy.parameters());
+    study.truth.mean =
+        flattened(tape.backward(expected_return(*tabular, policy, tape)), policy.parameters());
     study.truth.standard_error.resize(study.truth.mean.size());
   } else {
     const Estimator steady = reinforce_estimator(Returns::to_go, Baseline::leave_one_out);
@@ -114,8 +123,8 @@ Study study_estimators(const Environment& environment, Policy& policy,
   return study;
 }
 
-Measurement check_estimator(const Environment& environment, const Estimator& estimator, int episodes,
-                            const Random& random) {
+Measurement check_estimator(const Environment& environment, const Estimator& estimator,
+                            int episodes, const Random& random) {
   Policy policy = uniform_policy(environment);
   return study_estimators(environment, policy, {estimator}, episodes, random).measurements[0];
 }

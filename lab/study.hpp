@@ -13,8 +13,8 @@ struct Measurement {
   double variance = 0;              // Of one episode's estimate, summed over the parameters.
 
   // Against the true gradient:
-  double angle = 0;     // In degrees; 90 if either is zero.
-  double distance = 0;  // The length of mean - truth, which includes sampling error.
+  double angle = 0;        // In degrees; 90 if either is zero.
+  double distance = 0;     // The length of mean - truth, which includes sampling error.
   bool is_biased = false;  // Whether some entry is further off than chance explains once in 10,000.
 };
 
@@ -27,7 +27,8 @@ struct Study {
 // The episodes come in batches of up to ten, for the baselines that look at other episodes. That
 // ties a batch's episodes together, so the spread is measured between batches.
 Study study_estimators(const Environment& environment, Policy& policy,
-                       const std::vector<Estimator>& estimators, int episodes, const Random& random);
+                       const std::vector<Estimator>& estimators, int episodes,
+                       const Random& random);
 
 // The same for one estimator of your own, at the uniform policy.
 Measurement check_estimator(const Environment& environment, const Estimator& estimator,

@@ -13,7 +13,8 @@ Curve mean_curve(const std::string& name, const std::vector<Sample>& runs, int w
   Curve curve{name};
   for (int end = window; end <= std::ssize(runs[0]); end += window) {
     Sample values;
-    for (const Sample& run : runs) values.insert(values.end(), &run[end - window], &run[end - 1] + 1);
+    for (const Sample& run : runs)
+      values.insert(values.end(), &run[end - window], &run[end - 1] + 1);
     curve.x.push_back(end);
     curve.y.push_back(mean_of(values));
   }
@@ -28,7 +29,8 @@ Sample play_bandits(double step_size, bool with_baseline, Random random) {
   std::vector<int> best_arms;
   for (int i = 0; i < count; ++i) {
     const auto& arms = bandits.emplace_back(bandit(random.stream(i))).table()[0];
-    best_arms.push_back(std::ranges::max_element(arms, {}, &Tabular::Move::mean_reward) - arms.begin());
+    best_arms.push_back(std::ranges::max_element(arms, {}, &Tabular::Move::mean_reward) -
+                        arms.begin());
   }
   Parameter preferences(Tensor::zeros({count, 10}));
   SGD sgd({{"preferences", &preferences}}, step_size);
@@ -93,8 +95,8 @@ Reproduction corridor_figure(const std::vector<CorridorMethod>& methods, const R
     });
     const Curve& curve = result.curves.emplace_back(mean_curve(method.name, runs, 10));
     for (const int episode : {200, 1000}) {
-      result.figures.push_back({fmt::format("{}, at episode {}", method.name, episode), curve.at(episode),
-                                episode == 1000 ? "rising towards -11.66" : ""});
+      result.figures.push_back({fmt::format("{}, at episode {}", method.name, episode),
+                                curve.at(episode), episode == 1000 ? "rising towards -11.66" : ""});
     }
   }
   Tape tape;
@@ -103,7 +105,8 @@ Reproduction corridor_figure(const std::vector<CorridorMethod>& methods, const R
   const double limit = expected_return(short_corridor(), probabilities).item();
   result.curves.push_back({"the best policy", {0, 1000}, {limit, limit}});
   result.figures.push_back({"exact return at P(right) = 0.586", limit, "-11.66"});
-  result.note = "The book updates after each step of an episode; here an episode's steps make one update.";
+  result.note =
+      "The book updates after each step of an episode; here an episode's steps make one update.";
   return result;
 }
 
@@ -125,19 +128,24 @@ Reproduction gradient_bandit(const Random& random) {
     const std::string name = fmt::format("step size {}, {} baseline", method.step_size,
                                          method.with_baseline ? "with" : "without");
     result.curves.push_back(mean_curve(name, groups, 5));
-    result.figures.push_back({name + ": % best at step 1,000", mean_curve(name, groups, 1).y.back(), method.known});
+    result.figures.push_back(
+        {name + ": % best at step 1,000", mean_curve(name, groups, 1).y.back(), method.known});
   }
   result.note = "4,000 runs, so each figure has a standard error of under 0.8.";
   return result;
 }
 
 Reproduction corridor_step_sizes(const Random& random) {
-  return corridor_figure({{"step size 2^-12", 0x1p-12, 0}, {"step size 2^-13", 0x1p-13, 0}, {"step size 2^-14", 0x1p-14, 0}}, random);
+  return corridor_figure({{"step size 2^-12", 0x1p-12, 0},
+                          {"step size 2^-13", 0x1p-13, 0},
+                          {"step size 2^-14", 0x1p-14, 0}},
+                         random);
 }
 
 Reproduction corridor_with_baseline(const Random& random) {
   return corridor_figure({{"with a baseline, step sizes 2^-9 and 2^-6", 0x1p-9, 0x1p-6},
-                          {"without, step size 2^-13", 0x1p-13, 0}}, random);
+                          {"without, step size 2^-13", 0x1p-13, 0}},
+                         random);
 }
 
 }  // namespace tapewalk

@@ -12,7 +12,9 @@ class Categorical {
 
   Tensor sample(Random& random) const;  // [...]
   Var log_prob(Var actions) const;      // [...] -> [...]
-  Var log_prob(const Tensor& actions) const { return log_prob(log_probs_.tape().constant(actions)); }
+  Var log_prob(const Tensor& actions) const {
+    return log_prob(log_probs_.tape().constant(actions));
+  }
   Var entropy() const;  // [...]
 
   // A sample for one row of logits.

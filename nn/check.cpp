@@ -20,7 +20,9 @@ void require_all_visited(Module& module, const Tensor& input) {
   const std::vector<NamedParameter> listed = module.parameters();
   for (const int id : tape.parameters()) {
     const Node& used = tape.node(tape.var(id));
-    const auto owns = [&](const NamedParameter& p) { return p.parameter->epoch().issued(used.source); };
+    const auto owns = [&](const NamedParameter& p) {
+      return p.parameter->epoch().issued(used.source);
+    };
     require(std::ranges::any_of(listed, owns),
             "forward() uses a parameter of shape {} that visit() does not name, so it would be "
             "neither trained nor saved",

@@ -15,7 +15,8 @@ Tensor initial(const Shape& shape, int inputs, Random& random) {
 }  // namespace
 
 Linear::Linear(int inputs, int outputs, Random& random)
-    : weight(initial({outputs, inputs}, inputs, random)), bias(initial({outputs}, inputs, random)) {}
+    : weight(initial({outputs, inputs}, inputs, random)),
+      bias(initial({outputs}, inputs, random)) {}
 
 Var Linear::forward(Var x) const {
   Tape& tape = x.tape();

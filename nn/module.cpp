@@ -19,7 +19,9 @@ struct Contents final : Visitor {
   void buffer(const std::string& name, Tensor& buffer) override {
     entries.push_back({name, nullptr, &buffer});
   }
-  void child(const std::string& name, Module& child) override { children.emplace_back(name, &child); }
+  void child(const std::string& name, Module& child) override {
+    children.emplace_back(name, &child);
+  }
 
   std::vector<Module::Entry> entries;
   std::vector<std::pair<std::string, Module*>> children;

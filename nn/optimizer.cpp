@@ -18,7 +18,8 @@ double gradient_norm(const Gradients& gradients, const std::vector<NamedParamete
 
 Optimizer::Optimizer(const std::vector<NamedParameter>& parameters, double initial_rate)
     : learning_rate(initial_rate) {
-  require(!parameters.empty(), "the optimizer got no parameters. Does the module's visit() name them?");
+  require(!parameters.empty(),
+          "the optimizer got no parameters. Does the module's visit() name them?");
   require_not_negative("the learning rate", learning_rate);
   std::set<const Parameter*> seen;
   for (const auto& [name, parameter] : parameters) {
@@ -37,8 +38,9 @@ double Optimizer::step(const Gradients& gradients, double max_norm) {
     squares += kernels::sum_of_squares(slot.gradient);
     if (!std::isfinite(squares)) {
       forget_gradients();
-      fail("the gradient of {} is NaN or infinite. tape.trap_non_finite() finds the op that made it",
-           slot.name);
+      fail(
+          "the gradient of {} is NaN or infinite. tape.trap_non_finite() finds the op that made it",
+          slot.name);
     }
   }
   const double norm = std::sqrt(squares);

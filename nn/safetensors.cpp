@@ -28,10 +28,11 @@ std::uint64_t element_bytes(const std::string& dtype) {
 float from_half(std::uint16_t bits) {
   const int exponent = (bits >> 10) & 31;
   const int fraction = bits & 1023;
-  const float size = exponent == 0    ? std::ldexp(static_cast<float>(fraction), -24)
-                     : exponent < 31  ? std::ldexp(static_cast<float>(fraction + 1024), exponent - 25)
+  const float size = exponent == 0 ? std::ldexp(static_cast<float>(fraction), -24)
+                     : exponent < 31
+                         ? std::ldexp(static_cast<float>(fraction + 1024), exponent - 25)
                      : fraction == 0 ? INFINITY
-                                      : NAN;
+                                     : NAN;
   return (bits >> 15) != 0 ? -size : size;
 }
 
@@ -93,7 +94,8 @@ Placed read_entry(const Json& entry, std::uint64_t data_bytes, StoredTensor& ten
   const std::vector<std::uint64_t> offsets = whole_numbers(entry, "data_offsets");
   const std::uint64_t size = tensor.shape.size() * element_bytes(tensor.dtype);
   require(offsets.size() == 2 && offsets[0] <= offsets[1] && offsets[1] - offsets[0] == size,
-          "its offsets disagree with its shape: {} {} takes {} bytes", tensor.dtype, tensor.shape, size);
+          "its offsets disagree with its shape: {} {} takes {} bytes", tensor.dtype, tensor.shape,
+          size);
   require(offsets[1] <= data_bytes, "the file is cut off before its end");
   return {offsets[0], offsets[1], &tensor};
 }
@@ -101,8 +103,10 @@ Placed read_entry(const Json& entry, std::uint64_t data_bytes, StoredTensor& ten
 }  // namespace
 
 StoredTensor StoredTensor::of(const Tensor& tensor) {
-  return {sizeof(Real) == 4 ? "F32" : "F64", tensor.shape(),
-          {reinterpret_cast<const char*>(tensor.begin()), reinterpret_cast<const char*>(tensor.end())}};
+  return {
+      sizeof(Real) == 4 ? "F32" : "F64",
+      tensor.shape(),
+      {reinterpret_cast<const char*>(tensor.begin()), reinterpret_cast<const char*>(tensor.end())}};
 }
 
 Tensor StoredTensor::to_tensor() const {
@@ -121,7 +125,8 @@ TensorFile TensorFile::parse(std::string_view bytes) {
   require(bytes.size() >= 8, "the file is cut off: it has only {} bytes", bytes.size());
   std::memcpy(&header_bytes, bytes.data(), 8);
   require(header_bytes <= max_header_bytes,
-          "this is no safetensors file, or its header is past the limit of {} bytes", max_header_bytes);
+          "this is no safetensors file, or its header is past the limit of {} bytes",
+          max_header_bytes);
   require(header_bytes <= bytes.size() - 8, "the file is cut off inside its header");
   const std::string_view data = bytes.substr(8 + header_bytes);
 
@@ -147,7 +152,8 @@ TensorFile TensorFile::parse(std::string_view bytes) {
   std::ranges::sort(places, {}, [](const Placed& at) { return std::pair(at.begin, at.end); });
   std::uint64_t covered = 0;
   for (const Placed& at : places) {
-    require(at.begin == covered, "the tensors overlap or leave a gap at byte {} of the data", covered);
+    require(at.begin == covered, "the tensors overlap or leave a gap at byte {} of the data",
+            covered);
     at.tensor->bytes = data.substr(at.begin, at.end - at.begin);
     covered = at.end;
   }
@@ -181,7 +187,8 @@ std::string TensorFile::serialize() const {
   std::string text = header.dump(-1, ' ', false, Json::error_handler_t::replace);
   text.resize((text.size() + 7) / 8 * 8, ' ');
   const std::uint64_t header_bytes = text.size();
-  require(header_bytes <= max_header_bytes, "the header is past the limit of {} bytes", max_header_bytes);
+  require(header_bytes <= max_header_bytes, "the header is past the limit of {} bytes",
+          max_header_bytes);
 
   std::string bytes(reinterpret_cast<const char*>(&header_bytes), 8);
   bytes.reserve(8 + header_bytes + offset);

@@ -21,8 +21,9 @@ void Sequential::visit(Visitor& visitor) {
 
 Var Residual::forward(Var x) const {
   const Var change = Sequential::forward(x);
-  require(change.shape() == x.shape(), "Residual: its layers turn {} into {}, but must keep the shape",
-          x.shape(), change.shape());
+  require(change.shape() == x.shape(),
+          "Residual: its layers turn {} into {}, but must keep the shape", x.shape(),
+          change.shape());
   return x + change;
 }
 

@@ -8,7 +8,7 @@
 namespace tapewalk {
 
 double estimate_advantages(Agent& agent, Batch& batch, const Settings& settings) {
-  Critic& critic = agent.critic.value();
+  Critic& critic = agent.value_function();
   critic.predict(batch);
   critic.predict_next(batch);
   compute_gae(batch, settings.gamma, settings.lambda);
@@ -23,7 +23,9 @@ Update a2c(Agent& agent, Batch& batch, const Settings& settings) {
   double value_loss = 0;
   side_by_side(
       [&] { update = policy_gradient_step(agent, batch, settings.entropy_bonus, batch.size()); },
-      [&] { value_loss = agent.critic->fit(batch, {0, batch.size()}); });
+      [&] {
+        value_loss = agent.value_function().fit(batch, {0, batch.size()});
+      });
   update.value_loss = value_loss;
   update.explained_variance = explained;
   return update;

@@ -33,10 +33,11 @@ std::shared_ptr<Module> make_network(const NetworkMaker& own, int inputs, int ou
 
 Policy make_policy(const EnvironmentSpec& environment, const Settings& settings,
                    const Networks& networks) {
-  Policy policy(environment,
-                make_network(networks.policy, environment.observation_size, environment.actions.size,
-                             0.01, settings, stream_for(Purpose::policy_weights, settings.seed)),
-                settings.log_std);
+  Policy policy(
+      environment,
+      make_network(networks.policy, environment.observation_size, environment.actions.size, 0.01,
+                   settings, stream_for(Purpose::policy_weights, settings.seed)),
+      settings.log_std);
   if (settings.normalize_observations) policy.standardize.emplace(environment.observation_size);
   return policy;
 }
@@ -55,8 +56,10 @@ Agent::Agent(const EnvironmentSpec& environment, const Settings& settings, const
   // The two learn at the same time, on different threads.
   for (const NamedParameter& ours : critic->network->parameters()) {
     for (const NamedParameter& theirs : policy.parameters()) {
-      require(ours.parameter != theirs.parameter, "the policy and the critic both use {}; they must "
-              "share no parameter", ours.name);
+      require(ours.parameter != theirs.parameter,
+              "the policy and the critic both use {}; they must "
+              "share no parameter",
+              ours.name);
     }
   }
 }

@@ -9,21 +9,37 @@
 
 namespace tapewalk {
 
-// Your own networks, in place of the ones that the settings describe. Leave either empty to keep that.
-using NetworkMaker = std::function<std::shared_ptr<Module>(int inputs, int outputs, Random& random)>;
+// Your own networks, in place of the ones that the settings describe. Leave either empty to keep
+// that.
+using NetworkMaker =
+    std::function<std::shared_ptr<Module>(int inputs, int outputs, Random& random)>;
 struct Networks {
   NetworkMaker policy{}, critic{};
 };
 
 // A run has a random stream for each purpose, so that a change to one leaves the others alone.
-enum class Purpose { policy_weights, critic_weights, policy_order, critic_order, training, evaluation };
+enum class Purpose {
+  policy_weights,
+  critic_weights,
+  policy_order,
+  critic_order,
+  training,
+  evaluation
+};
 inline Random stream_for(Purpose purpose, std::int64_t seed) {
   return Random(seed).stream(static_cast<int>(purpose));
 }
 
 // All that learns in a run.
 struct Agent {
-  Agent(const EnvironmentSpec& environment, const Settings& settings, const Networks& networks = {});
+  Agent(const EnvironmentSpec& environment, const Settings& settings,
+        const Networks& networks = {});
+
+  // The critic; throws if the settings called for none.
+  Critic& value_function() {
+    if (!critic) fail("this agent has no critic: make it with settings that use one");
+    return *critic;
+  }
 
   Policy policy;
   Learner actor;                 // Trains the policy.

@@ -16,7 +16,8 @@ void no_baseline(Batch& batch) { fill_baselines(batch, 0); }
 
 void MeanBaseline::predict_then_learn(Batch& batch) {
   fill_baselines(batch, mean);
-  const double latest = std::accumulate(batch.returns.begin(), batch.returns.end(), 0.0) / batch.size();
+  const double latest =
+      std::accumulate(batch.returns.begin(), batch.returns.end(), 0.0) / batch.size();
   mean += (latest - mean) / std::min<std::int64_t>(++batches, 10);
 }
 

@@ -42,8 +42,12 @@ class Checkpoint::Archive {
     written.tensors[name] = StoredTensor::of(tensor);
   }
   void operator()(const std::string& name, std::span<double> values) { raw(name, "F64", values); }
-  void operator()(const std::string& name, double& value) { raw(name, "F64", std::span(&value, 1)); }
-  void operator()(const std::string& name, std::int64_t& value) { raw(name, "I64", std::span(&value, 1)); }
+  void operator()(const std::string& name, double& value) {
+    raw(name, "F64", std::span(&value, 1));
+  }
+  void operator()(const std::string& name, std::int64_t& value) {
+    raw(name, "I64", std::span(&value, 1));
+  }
   void operator()(const std::string& name, Random& random) { raw(name, "U64", random.state()); }
 
   void operator()(const std::string& name, RunningMoments& moments) {
@@ -53,7 +57,8 @@ class Checkpoint::Archive {
   }
 
   void network(const std::string& name, Module& module, Learner& learner) {
-    for (const Module::Entry& entry : module.state()) (*this)(name + "." + entry.name, entry.edit());
+    for (const Module::Entry& entry : module.state())
+      (*this)(name + "." + entry.name, entry.edit());
     for (Optimizer::Slot& slot : learner.adam.slots()) {
       const std::string prefix = fmt::format("adam.{}.{}", name, slot.name);
       (*this)(prefix + ".first_moment", slot.first_moment);
@@ -68,7 +73,8 @@ class Checkpoint::Archive {
   void of_each(const std::string& name, const char* dtype, std::vector<Simulation>& simulations,
                const Field& field) {
     std::vector<typename decltype(field(simulations[0]))::value_type> all;
-    for (Simulation& each : simulations) all.insert(all.end(), field(each).begin(), field(each).end());
+    for (Simulation& each : simulations)
+      all.insert(all.end(), field(each).begin(), field(each).end());
     raw(name, dtype, std::span(all));
     auto next = all.begin();
     for (Simulation& each : simulations) {
@@ -83,7 +89,8 @@ class Checkpoint::Archive {
   void raw(const std::string& name, const char* dtype, std::span<Number> values) {
     const Shape shape{static_cast<int>(values.size())};
     if (source_ == nullptr) {
-      written.tensors[name] = {dtype, shape, {reinterpret_cast<const char*>(values.data()), values.size_bytes()}};
+      written.tensors[name] = {
+          dtype, shape, {reinterpret_cast<const char*>(values.data()), values.size_bytes()}};
       return;
     }
     const StoredTensor& stored = find(name, shape);
@@ -94,7 +101,8 @@ class Checkpoint::Archive {
   const StoredTensor& find(const std::string& name, const Shape& shape) const {
     const auto found = source_->tensors.find(name);
     require(found != source_->tensors.end() && found->second.shape == shape,
-            "it has no {} of shape {}, so it was made for another network or other settings", name, shape);
+            "it has no {} of shape {}, so it was made for another network or other settings", name,
+            shape);
     return found->second;
   }
 
@@ -116,7 +124,8 @@ void Checkpoint::exchange(Trainer& trainer, Archive& archive) {
   archive.of_each("envs.state", "F64", all, [](Simulation& s) { return std::span(s.state); });
   archive.of_each("envs.random", "U64", all, [](Simulation& s) { return s.random.state(); });
   archive.of_each("envs.length", "I64", all, [](Simulation& s) { return std::span(&s.length, 1); });
-  archive.of_each("envs.return", "F64", all, [](Simulation& s) { return std::span(&s.total_reward, 1); });
+  archive.of_each("envs.return", "F64", all,
+                  [](Simulation& s) { return std::span(&s.total_reward, 1); });
 
   archive("count.steps", trainer.collector_.steps_taken);
   archive("count.episodes", trainer.episodes_);

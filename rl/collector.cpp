@@ -5,7 +5,8 @@
 namespace tapewalk {
 
 // The groups depend on the number of copies alone, so threads cannot change the result.
-Collector::Collector(const Environment& environment, int copies, const Random& random, Acting acting)
+Collector::Collector(const Environment& environment, int copies, const Random& random,
+                     Acting acting)
     : acting_(acting) {
   require(copies >= 1, "a collector needs at least one copy of the environment, not {}", copies);
   simulations = make_simulations(environment, copies, random);
@@ -22,10 +23,12 @@ void Collector::step(Group& group, const Policy& policy, int t, int length, Batc
   const int width = batch.observations.shape()[1];
   const int output_width = batch.outputs.shape()[1];
   const auto observe = [&](std::span<Real> all) {
-    for (int i = 0; i < group.count; ++i) simulations[group.first + i].observe(all.subspan(i * width, width));
+    for (int i = 0; i < group.count; ++i)
+      simulations[group.first + i].observe(all.subspan(i * width, width));
   };
   group.tape.reset();
-  const Var observations = group.tape.record("observe", {group.count, width}, {}, observe, no_gradient);
+  const Var observations =
+      group.tape.record("observe", {group.count, width}, {}, observe, no_gradient);
   const std::span<const Real> seen = observations.values();
   const std::span<const Real> outputs = policy(observations).values();
 
@@ -34,7 +37,8 @@ void Collector::step(Group& group, const Policy& policy, int t, int length, Batc
     Simulation& simulation = simulations[copy];
     const int row = copy * length + t;
     std::ranges::copy(seen.subspan(i * width, width), batch.observations.row(row).begin());
-    std::ranges::copy(outputs.subspan(i * output_width, output_width), batch.outputs.row(row).begin());
+    std::ranges::copy(outputs.subspan(i * output_width, output_width),
+                      batch.outputs.row(row).begin());
     const std::span<Real> action = batch.actions.row(row);
     policy.act(outputs.subspan(i * output_width, output_width), acting_, simulation.random, action);
 
@@ -55,9 +59,11 @@ void Collector::collect_episodes(const Policy& policy, Quota quota, Batch& batch
   const EnvironmentSpec& environment = simulations[0].environment().spec();
   Group& group = groups_[0];
   int t = 0;
-  for (int episodes = 0; (episodes < quota.episodes || t < quota.steps) && episodes < quota.at_most; ++episodes) {
+  for (int episodes = 0; (episodes < quota.episodes || t < quota.steps) && episodes < quota.at_most;
+       ++episodes) {
     do {
-      if (t == 0 || t == batch.size()) batch.resize(std::max(2 * t + 16, batch.size()), environment);
+      if (t == 0 || t == batch.size())
+        batch.resize(std::max(2 * t + 16, batch.size()), environment);
       step(group, policy, t, 0, batch);
     } while (batch.endings[t++] == Ending::none);
   }

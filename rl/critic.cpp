@@ -12,7 +12,8 @@ Critic::Critic(std::shared_ptr<Module> layers, const Module* standardize, double
 
 // [rows, observation_size] -> [rows]
 Var Critic::value(Var observations) const {
-  const Var output = (*network)(standardize_ != nullptr ? (*standardize_)(observations) : observations);
+  const Var output =
+      (*network)(standardize_ != nullptr ? (*standardize_)(observations) : observations);
   const int rows = observations.shape()[0];
   require(output.size() == rows, "the critic's network gave {}, not [{},1]", output.shape(), rows);
   return reshape(output, {rows});

@@ -14,7 +14,8 @@ constexpr int max_width = 2048;
 constexpr int max_batch_rows = 1 << 22;
 constexpr std::int64_t max_batch_numbers = 1 << 28;
 
-Field described(Field field, const char* name, const char* help, std::vector<Algorithm> users = {}) {
+Field described(Field field, const char* name, const char* help,
+                std::vector<Algorithm> users = {}) {
   field.name = name;
   field.help = help;
   field.algorithms = std::move(users);
@@ -24,7 +25,11 @@ Field described(Field field, const char* name, const char* help, std::vector<Alg
 // `parse` turns text into the member's type, and `print` turns that back.
 template <class Value, class Parse, class Print>
 Field accessor(Value Settings::*member, Kind kind, std::string values, Parse parse, Print print) {
-  return {"", "", {}, kind, std::move(values),
+  return {"",
+          "",
+          {},
+          kind,
+          std::move(values),
           [=](const Settings& settings) { return print(settings.*member); },
           [=](Settings& settings, const std::string& text) {
             settings.*member = static_cast<Value>(parse(text));
@@ -54,7 +59,8 @@ enum class Zero { allowed, refused };
 Field real(double Settings::*member, double low, double high, Zero zero = Zero::allowed) {
   return accessor(
       member, Kind::number,
-      fmt::format(fmt::runtime(zero == Zero::refused ? "above {}, up to {}" : "{} to {}"), low, high),
+      fmt::format(fmt::runtime(zero == Zero::refused ? "above {}, up to {}" : "{} to {}"), low,
+                  high),
       [=](const std::string& text) {
         const double value = parse_number(text, low, high);
         require(value != 0 || zero == Zero::allowed, "it must be above 0");
@@ -69,7 +75,8 @@ std::string with_dashes(std::string text) {
 }
 
 template <class Value>
-Field choice(Value Settings::*member, const std::vector<std::string>& names, Kind kind = Kind::text) {
+Field choice(Value Settings::*member, const std::vector<std::string>& names,
+             Kind kind = Kind::text) {
   return accessor(
       member, kind, join(names, "|"),
       [=](const std::string& text) { return index_of_name(with_dashes(text), names); },
@@ -84,7 +91,8 @@ std::vector<int> parse_widths(const std::string& text) {
   for (const std::string& width : split(text, ',')) {
     widths.push_back(parse_whole_number(width, 1, max_width));
   }
-  require(widths.size() <= max_layers, "{} layers are past the limit of {}", widths.size(), max_layers);
+  require(widths.size() <= max_layers, "{} layers are past the limit of {}", widths.size(),
+          max_layers);
   return widths;
 }
 
@@ -107,8 +115,10 @@ std::vector<Field> make_fields() {
       described(whole(&S::seed, 0, 1e15), "seed", "One seed gives one result, byte for byte"),
       described(whole(&S::threads, 0, 4096), "threads",
                 "The most threads to use, 0 for one a core; it never changes the result"),
-      described(in_place_of(&S::episodes, whole(&S::steps, 1, 1e12)), "steps", "Train for at least this many steps"),
-      described(in_place_of(&S::steps, whole(&S::episodes, 1, 1e12)), "episodes", "Train for this many episodes instead"),
+      described(in_place_of(&S::episodes, whole(&S::steps, 1, 1e12)), "steps",
+                "Train for at least this many steps"),
+      described(in_place_of(&S::steps, whole(&S::episodes, 1, 1e12)), "episodes",
+                "Train for this many episodes instead"),
       described(accessor(&S::hidden, Kind::list, "N,N,... or none", parse_widths, print_widths),
                 "hidden", "Widths of the hidden layers: up to 16, each up to 2048"),
       described(choice(&S::activation, {"tanh", "relu"}), "activation", "After each hidden layer"),
@@ -117,7 +127,8 @@ std::vector<Field> make_fields() {
       described(real(&S::log_std, -10, 10), "log_std",
                 "The first log standard deviation of continuous actions"),
       described(real(&S::lr, 0, 1e38, Zero::refused), "lr", "Adam's learning rate"),
-      described(real(&S::critic_lr, 0, 1e38), "critic_lr", "The critic's rate; 0 for the same as lr"),
+      described(real(&S::critic_lr, 0, 1e38), "critic_lr",
+                "The critic's rate; 0 for the same as lr"),
       described(truth(&S::anneal), "anneal", "Lower the rates in a straight line to 0"),
       described(real(&S::max_gradient_norm, 0, 1e38), "max_gradient_norm",
                 "Clip each network's gradient to this norm; 0 for never"),
@@ -136,13 +147,15 @@ std::vector<Field> make_fields() {
       described(choice(&S::baseline, {"none", "mean", "leave-one-out", "value"}), "baseline",
                 "Subtract the mean of earlier batches, of the other episodes, or a learned V(s)",
                 reinforce),
-      described(in_place_of(&S::batch_steps, whole(&S::batch_episodes, 1, 1e6)), "batch_episodes", "Episodes in a batch", reinforce),
+      described(in_place_of(&S::batch_steps, whole(&S::batch_episodes, 1, 1e6)), "batch_episodes",
+                "Episodes in a batch", reinforce),
       described(in_place_of(&S::batch_episodes, whole(&S::batch_steps, 1, 4e6)), "batch_steps",
                 "Or whole episodes up to at least this many steps", reinforce),
       described(whole(&S::critic_steps, 1, 1000), "critic_steps",
                 "Gradient steps of the value baseline on each batch", reinforce),
       described(whole(&S::envs, 1, 65536), "envs", "Copies of the environment", actor_critic),
-      described(whole(&S::rollout, 1, 1e6), "rollout", "Steps of each copy in a batch", actor_critic),
+      described(whole(&S::rollout, 1, 1e6), "rollout", "Steps of each copy in a batch",
+                actor_critic),
       described(real(&S::lambda, 0, 1), "lambda", "GAE's lambda; 1 gives n-step returns",
                 actor_critic),
       described(whole(&S::epochs, 1, 1000), "epochs", "Passes over each batch", ppo),
@@ -157,9 +170,9 @@ std::vector<Field> make_fields() {
 void validate_batch(const Settings& settings, const EnvironmentSpec& environment) {
   const bool whole_episodes = settings.algo == Algorithm::reinforce;
   const std::int64_t rows =
-      whole_episodes
-          ? settings.batch_steps + std::int64_t{std::max(settings.batch_episodes, 1)} * environment.time_limit
-          : std::int64_t{settings.envs} * settings.rollout;
+      whole_episodes ? settings.batch_steps + std::int64_t{std::max(settings.batch_episodes, 1)} *
+                                                  environment.time_limit
+                     : std::int64_t{settings.envs} * settings.rollout;
   const std::int64_t limit = std::min<std::int64_t>(
       max_batch_rows,
       max_batch_numbers / (2 * (environment.observation_size + environment.actions.size)));
@@ -169,8 +182,10 @@ void validate_batch(const Settings& settings, const EnvironmentSpec& environment
                                      : "--batch-episodes",
           rows, environment.name, limit);
   require(settings.algo != Algorithm::ppo || settings.minibatch <= rows,
-          "--minibatch {} is larger than a batch: --envs times --rollout is {}", settings.minibatch, rows);
-  require(!whole_episodes || settings.baseline != Baseline::leave_one_out || settings.batch_episodes != 1,
+          "--minibatch {} is larger than a batch: --envs times --rollout is {}", settings.minibatch,
+          rows);
+  require(!whole_episodes || settings.baseline != Baseline::leave_one_out ||
+              settings.batch_episodes != 1,
           "--baseline leave-one-out needs other episodes: set --batch-episodes to 2 or more");
 }
 
@@ -213,10 +228,12 @@ const Field& field(std::string_view name) {
 void validate(const Settings& settings, const EnvironmentSpec& environment) {
   Settings scratch;
   for (const Field& each : fields()) {
-    if (each.is_in_use(settings)) with_context(each.flag(), [&] { each.set(scratch, each.get(settings)); });
+    if (each.is_in_use(settings))
+      with_context(each.flag(), [&] { each.set(scratch, each.get(settings)); });
     if (each.rival() != nullptr && each.is_used_by(settings.algo)) {
       require(each.is_in_use(settings) != each.rival()->is_in_use(settings),
-              "exactly one of {} and {} must be set, with 0 in the other", each.flag(), each.rival()->flag());
+              "exactly one of {} and {} must be set, with 0 in the other", each.flag(),
+              each.rival()->flag());
     }
   }
   validate_batch(settings, environment);

@@ -16,8 +16,9 @@ class alignas(cache_line) Learner {
   Learner(Module& network, double max_gradient_norm, Random stream);
 
   // One step of Adam on a loss that is a sum over rows; returns the gradient's norm. The gradient
-  // of a sum is the sum of the gradients, so many rows can be taken a shard at a time: loss(on_tape)
-  // is called for each, and on_tape(tensor) puts that shard's rows of a tensor on the tape.
+  // of a sum is the sum of the gradients, so many rows can be taken a shard at a time:
+  // loss(on_tape) is called for each, and on_tape(tensor) puts that shard's rows of a tensor on the
+  // tape.
   template <class Loss>
   double descend(Rows rows, const Loss& loss) {
     for (int i = 0;; ++i) {
@@ -39,7 +40,8 @@ class alignas(cache_line) Learner {
       for (int i = thread; i < rows.shards(); i += threads) {
         tapes_[thread].reset();
         const Rows shard = rows.shard(i);
-        const auto values = f([&](const Tensor& all) { return shard.of(all, tapes_[thread]); }).values();
+        const auto values =
+            f([&](const Tensor& all) { return shard.of(all, tapes_[thread]); }).values();
         for (int j = 0; j < shard.count; ++j) results[shard[j]] = values[j];
       }
     });

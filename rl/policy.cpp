@@ -9,16 +9,19 @@ namespace tapewalk {
 
 // Always in evaluation mode: a step must get the same probability when it is learned from as when
 // it was taken, which dropout or batch statistics would spoil.
-Policy::Policy(const EnvironmentSpec& environment, std::shared_ptr<Module> layers, Real first_log_std)
+Policy::Policy(const EnvironmentSpec& environment, std::shared_ptr<Module> layers,
+               Real first_log_std)
     : network(std::move(layers)), output_size_(environment.actions.size) {
-  if (environment.actions.is_continuous) log_std.emplace(Tensor::full({output_size_}, first_log_std));
+  if (environment.actions.is_continuous)
+    log_std.emplace(Tensor::full({output_size_}, first_log_std));
   network->eval();
 }
 
 Var Policy::forward(Var observations) const {
   const Var outputs = network->forward(standardize ? (*standardize)(observations) : observations);
   if (outputs.shape() != Shape{observations.shape()[0], output_size_}) {
-    fail("the policy's network turned {} into {}, not rows of {}", observations.shape(), outputs.shape(), output_size_);
+    fail("the policy's network turned {} into {}, not rows of {}", observations.shape(),
+         outputs.shape(), output_size_);
   }
   return outputs;
 }
@@ -39,7 +42,8 @@ Policy::Score Policy::score(Var outputs, Var actions) const {
   return {bell.log_prob(actions), bell.entropy()};
 }
 
-void Policy::act(std::span<const Real> outputs, Acting acting, Random& random, std::span<Real> action) const {
+void Policy::act(std::span<const Real> outputs, Acting acting, Random& random,
+                 std::span<Real> action) const {
   if (acting == Acting::most_likely) return most_likely(outputs, action);
   if (!log_std) {
     action[0] = Categorical::pick(outputs, random);

@@ -15,7 +15,8 @@ enum class Acting { sample, most_likely };
 // of a Gaussian for numbers. The Gaussian's log_std is learned too, and is the same in every state.
 class Policy : public Module {
  public:
-  Policy(const EnvironmentSpec& environment, std::shared_ptr<Module> layers, Real first_log_std = 0);
+  Policy(const EnvironmentSpec& environment, std::shared_ptr<Module> layers,
+         Real first_log_std = 0);
 
   // Observations [rows, observation_size] -> logits or means [rows, n]
   Var forward(Var observations) const override;
@@ -27,7 +28,8 @@ class Policy : public Module {
   Score score(Var outputs, Var actions) const;
 
   // One action, from one row of outputs.
-  void act(std::span<const Real> outputs, Acting acting, Random& random, std::span<Real> action) const;
+  void act(std::span<const Real> outputs, Acting acting, Random& random,
+           std::span<Real> action) const;
 
   std::optional<Standardize> standardize;
   std::shared_ptr<Module> network;

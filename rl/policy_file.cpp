@@ -49,17 +49,20 @@ std::string family(const std::string& name) {
   return text.substr(0, text.rfind("-v"));
 }
 
-const Environment& environment_of(TensorFile& file, const PolicyHints& hints, const Catalog& catalog) {
+const Environment& environment_of(TensorFile& file, const PolicyHints& hints,
+                                  const Catalog& catalog) {
   const std::string& made_for = file.metadata["env"];
   require(!made_for.empty() || !hints.env.empty(), "it does not name its environment: give --env");
-  const Environment& environment = find_environment(hints.env.empty() ? made_for : hints.env, catalog);
+  const Environment& environment =
+      find_environment(hints.env.empty() ? made_for : hints.env, catalog);
   require(made_for.empty() || family(made_for) == family(environment.spec().name),
           "this policy was made for {}, not for {}", made_for, environment.spec().name);
   return environment;
 }
 
 // Settings for the plain network that has the file's layers.
-Settings settings_of(TensorFile& file, const PolicyHints& hints, const EnvironmentSpec& environment) {
+Settings settings_of(TensorFile& file, const PolicyHints& hints,
+                     const EnvironmentSpec& environment) {
   std::vector<Shape> layers;
   while (true) {
     const auto found = file.tensors.find(fmt::format("{}.weight", 2 * layers.size()));
@@ -69,30 +72,37 @@ Settings settings_of(TensorFile& file, const PolicyHints& hints, const Environme
             "{} does not take the outputs of the layer before it", found->first);
   }
   require(!layers.empty(), "it is not a policy: it has no matrix 0.weight");
-  require(layers.front()[1] == environment.observation_size && layers.back()[0] == environment.actions.size,
+  require(layers.front()[1] == environment.observation_size &&
+              layers.back()[0] == environment.actions.size,
           "this policy has {} inputs and {} outputs, but {} needs {} and {}", layers.front()[1],
-          layers.back()[0], environment.name, environment.observation_size, environment.actions.size);
+          layers.back()[0], environment.name, environment.observation_size,
+          environment.actions.size);
 
   Settings settings{.hidden = {}};
   for (std::size_t i = 1; i < layers.size(); ++i) settings.hidden.push_back(layers[i][1]);
   const std::string& stored = file.metadata["activation"];
   const std::string& activation = hints.activation.empty() ? stored : hints.activation;
-  require(stored.empty() || folded(activation) == folded(stored), "this policy uses {}, not {}", stored, activation);
+  require(stored.empty() || folded(activation) == folded(stored), "this policy uses {}, not {}",
+          stored, activation);
   require(!activation.empty() || layers.size() == 1,
           "it does not name its activation: give --activation tanh or --activation relu");
-  if (!activation.empty()) with_context("--activation", [&] { field("activation").set(settings, activation); });
+  if (!activation.empty())
+    with_context("--activation", [&] { field("activation").set(settings, activation); });
   return settings;
 }
 
-LoadedPolicy policy_of(TensorFile file, const PolicyHints& hints, const Catalog& catalog, const Networks& networks) {
+LoadedPolicy policy_of(TensorFile file, const PolicyHints& hints, const Catalog& catalog,
+                       const Networks& networks) {
   const std::string& version = file.metadata["format_version"];
   require(version.empty() || version == policy_version,
           "it has format version {}, and this Tapewalk reads version {}", version, policy_version);
-  require(!file.metadata.contains("checksum"), "it is a checkpoint; the policy is in policy.safetensors");
+  require(!file.metadata.contains("checksum"),
+          "it is a checkpoint; the policy is in policy.safetensors");
   const Environment& environment = environment_of(file, hints, catalog);
 
   const bool is_custom = file.metadata["activation"] == "custom";
-  require(!is_custom || networks.policy, "it has a network of its own: load it with the program that trained it");
+  require(!is_custom || networks.policy,
+          "it has a network of its own: load it with the program that trained it");
   Settings settings = is_custom ? Settings{} : settings_of(file, hints, environment.spec());
   settings.normalize_observations = file.tensors.contains("standardize.mean");
   Policy policy = make_policy(environment.spec(), settings, is_custom ? networks : Networks{});
@@ -112,16 +122,16 @@ void save_policy(Policy& policy, const EnvironmentSpec& environment, const Path&
     auto& layers = static_cast<Sequential&>(*policy.network);
     fold_into(static_cast<Linear&>(layers[0]), *policy.standardize, file);
   }
-  file.metadata = {{"format_version", policy_version},
-                   {"env", environment.name},
-                   {"activation", activation}};
+  file.metadata = {
+      {"format_version", policy_version}, {"env", environment.name}, {"activation", activation}};
   write_file(path, file.serialize(), Durable::yes);
 }
 
 LoadedPolicy load_policy(const Path& path, const PolicyHints& hints, const Catalog& catalog,
                          const Networks& networks) {
   TensorFile file = read_tensor_file(path);
-  return with_context(path.string(), [&] { return policy_of(std::move(file), hints, catalog, networks); });
+  return with_context(path.string(),
+                      [&] { return policy_of(std::move(file), hints, catalog, networks); });
 }
 
 }  // namespace tapewalk

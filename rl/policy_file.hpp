@@ -1,6 +1,7 @@
 #pragma once
 
-// policy.safetensors: the state dict of the matching torch.nn.Sequential, acting on raw observations.
+// policy.safetensors: the state dict of the matching torch.nn.Sequential, acting on raw
+// observations.
 
 #include "base/files.hpp"
 #include "envs/catalog.hpp"

@@ -49,9 +49,9 @@ Update improve_policy(Agent& agent, Batch& batch, const Settings& settings) {
 
 double improve_critic(Critic& critic, const Batch& batch, const Settings& settings) {
   double total_error = 0;
-  critic.learner.for_each_minibatch(batch.size(), settings.epochs, settings.minibatch, [&](Rows rows) {
-    total_error += critic.fit(batch, rows) * rows.count;
-  });
+  critic.learner.for_each_minibatch(
+      batch.size(), settings.epochs, settings.minibatch,
+      [&](Rows rows) { total_error += critic.fit(batch, rows) * rows.count; });
   return total_error / batch.size() / settings.epochs;
 }
 
@@ -63,7 +63,7 @@ Update ppo(Agent& agent, Batch& batch, const Settings& settings) {
   Update update;
   double value_loss = 0;
   side_by_side([&] { update = improve_policy(agent, batch, settings); },
-               [&] { value_loss = improve_critic(*agent.critic, batch, settings); });
+               [&] { value_loss = improve_critic(agent.value_function(), batch, settings); });
   update.value_loss = value_loss;
   update.explained_variance = explained;
   return update;

@@ -19,7 +19,7 @@ void compute_baselines(Agent& agent, Batch& batch, const Settings& settings) {
     case Baseline::leave_one_out:
       return agent.leave_one_out.predict(batch, settings.returns);
     case Baseline::value:
-      return agent.critic.value().predict(batch);
+      return agent.value_function().predict(batch);
   }
 }
 
@@ -39,7 +39,8 @@ Update reinforce(Agent& agent, Batch& batch, const Settings& settings) {
   if (settings.baseline == Baseline::value) {
     update.explained_variance = explained_variance(batch.baselines, batch.returns);
     for (int i = 0; i < settings.critic_steps; ++i) {
-      update.value_loss += agent.critic->fit(batch, {0, batch.size()}) / settings.critic_steps;
+      update.value_loss +=
+          agent.value_function().fit(batch, {0, batch.size()}) / settings.critic_steps;
     }
   }
   return update;

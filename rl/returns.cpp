@@ -15,7 +15,8 @@ Moments moments_of(int count, const Value& value) {
   Moments result;
   for (int i = 0; i < count; ++i) result.mean += value(i);
   result.mean /= count;
-  for (int i = 0; i < count; ++i) result.variance += (value(i) - result.mean) * (value(i) - result.mean);
+  for (int i = 0; i < count; ++i)
+    result.variance += (value(i) - result.mean) * (value(i) - result.mean);
   result.variance /= count;
   return result;
 }
@@ -24,9 +25,10 @@ Moments moments_of(int count, const Value& value) {
 
 // Backwards, so that each sum is one step from the last: linear time, where the definition is
 // quadratic.
-void discounted_sums(const Tensor& terms, std::span<const Ending> endings, double decay, Tensor& sums) {
-  require(terms.size() == std::ssize(endings), "{} terms need as many endings, not {}", terms.size(),
-          endings.size());
+void discounted_sums(const Tensor& terms, std::span<const Ending> endings, double decay,
+                     Tensor& sums) {
+  require(terms.size() == std::ssize(endings), "{} terms need as many endings, not {}",
+          terms.size(), endings.size());
   sums.resize(terms.shape());
   double later = 0;
   for (int t = terms.size() - 1; t >= 0; --t) {
@@ -47,7 +49,8 @@ void compute_returns(Batch& batch, Returns kind, double gamma) {
 
 void subtract_baselines(Batch& batch) {
   batch.advantages.resize({batch.size()});
-  for (int t = 0; t < batch.size(); ++t) batch.advantages[t] = batch.returns[t] - batch.baselines[t];
+  for (int t = 0; t < batch.size(); ++t)
+    batch.advantages[t] = batch.returns[t] - batch.baselines[t];
 }
 
 //   delta_t = r_t + gamma V(s_t+1) - V(s_t)
@@ -62,7 +65,8 @@ void compute_gae(Batch& batch, double gamma, double lambda) {
     batch.advantages[t] = batch.rewards[t] + gamma * future - batch.baselines[t];
   }
   discounted_sums(batch.advantages, batch.endings, gamma * lambda, batch.advantages);
-  for (int t = 0; t < batch.size(); ++t) batch.returns[t] = batch.advantages[t] + batch.baselines[t];
+  for (int t = 0; t < batch.size(); ++t)
+    batch.returns[t] = batch.advantages[t] + batch.baselines[t];
 }
 
 void discount_steps(Tensor& weights, std::span<const Ending> endings, double gamma) {
@@ -81,7 +85,8 @@ void normalize(std::span<Real> values) {
 double explained_variance(const Tensor& predictions, const Tensor& targets) {
   const int count = targets.size();
   const double total = moments_of(count, [&](int i) { return targets[i]; }).variance;
-  const double left = moments_of(count, [&](int i) { return targets[i] - predictions[i]; }).variance;
+  const double left =
+      moments_of(count, [&](int i) { return targets[i] - predictions[i]; }).variance;
   return total > 0 ? 1 - left / total : 0;
 }
 

@@ -9,7 +9,8 @@ namespace tapewalk {
 
 // sums[t] = terms[t] + decay * sums[t + 1], starting afresh at each ending. Of rewards and gamma,
 // this is the reward-to-go. `sums` may be `terms` itself.
-void discounted_sums(const Tensor& terms, std::span<const Ending> endings, double decay, Tensor& sums);
+void discounted_sums(const Tensor& terms, std::span<const Ending> endings, double decay,
+                     Tensor& sums);
 
 // Sets batch.returns: for each step, its reward-to-go, or the return of its whole episode.
 void compute_returns(Batch& batch, Returns kind, double gamma);

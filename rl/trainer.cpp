@@ -11,7 +11,9 @@ const Settings& validated(const Settings& settings, const Environment& environme
   return settings;
 }
 
-int copies(const Settings& settings) { return settings.algo == Algorithm::reinforce ? 1 : settings.envs; }
+int copies(const Settings& settings) {
+  return settings.algo == Algorithm::reinforce ? 1 : settings.envs;
+}
 
 }  // namespace
 
@@ -43,7 +45,7 @@ Update Trainer::update() {
     return result;
   } catch (const Error& error) {
     throw Divergence(fmt::format("training failed in update {}, after {} steps: {}", updates_ + 1,
-                              steps(), error.what()));
+                                 steps(), error.what()));
   }
 }
 
@@ -58,7 +60,8 @@ void Trainer::collect() {
     return collector_.collect_rollout(agent_.policy, settings_.rollout, batch_);
   }
   const int least = settings_.baseline == Baseline::leave_one_out ? 2 : 1;
-  const std::int64_t left = settings_.episodes > episodes_ ? settings_.episodes - episodes_ : Shape::max_size;
+  const std::int64_t left =
+      settings_.episodes > episodes_ ? settings_.episodes - episodes_ : Shape::max_size;
   collector_.collect_episodes(agent_.policy,
                               {.episodes = std::max(settings_.batch_episodes, least),
                                .steps = settings_.batch_steps,
@@ -83,7 +86,8 @@ Evaluation Trainer::evaluate() const {
     return tapewalk::evaluate(environment_, agent_.policy, settings_.eval_episodes,
                               stream_for(Purpose::evaluation, settings_.seed));
   } catch (const Error& error) {
-    throw Divergence(fmt::format("the evaluation after {} steps failed: {}", steps(), error.what()));
+    throw Divergence(
+        fmt::format("the evaluation after {} steps failed: {}", steps(), error.what()));
   }
 }
 

@@ -1,15 +1,43 @@
 include(GoogleTest)
 
 # tapewalk_tests(nn USES nn) makes one test program of every *_test.cpp in tests/nn/.
-# Suites named *Learning train over many seeds; the sanitizer runs leave them out.
+# Suites named Slow* train over many seeds; only the default build runs them in CI.
 function(tapewalk_tests folder)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
-  string(REPLACE "/" "_" target ${folder}_tests)
+  set(target ${folder}_tests)
   tapewalk_program(${target} SOURCES ${sources} ${ARGN})
   target_link_libraries(${target} PRIVATE GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json)
   target_compile_definitions(${target} PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
-  target_compile_options(${target} PRIVATE -O1)  # Tests build twice as fast.
+  target_compile_options(${target} PRIVATE -O0)  # The libraries do the work; this builds quickly.
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${TAPEWALK_UNITY} UNITY_BUILD_BATCH_SIZE 0)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
 tapewalk_tests(base USES base)
+tapewalk_tests(autograd USES autograd)
+tapewalk_tests(nn USES nn)
+tapewalk_tests(envs USES envs)
+tapewalk_tests(rl USES rl)
+tapewalk_tests(lab USES lab)
+tapewalk_tests(examples USES nn)
+tapewalk_tests(apps USES tapewalk)
+tapewalk_tests(exercises USES exercises)
+tapewalk_tests(docs USES rl)
+
+target_link_libraries(autograd_tests PRIVATE $<IF:$<TARGET_EXISTS:hwy::hwy>,hwy::hwy,hwy>)
+target_compile_definitions(autograd_tests PRIVATE $<TARGET_PROPERTY:tapewalk_kernels,COMPILE_DEFINITIONS>)
+target_compile_definitions(apps_tests PRIVATE PROGRAMS="${PROJECT_BINARY_DIR}/bin")
+add_dependencies(apps_tests tapewalk example_puck example_own_network)
+
+# On its own, because it replaces operator new, which the sanitizers also do.
+if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
+  tapewalk_tests(allocations USES rl)
+endif()
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_FLAGS MATCHES "sanitize=address")
+  tapewalk_program(fuzz_weights SOURCES fuzz/weights.cpp USES nn)
+  target_sources(fuzz_weights PRIVATE ../nn/safetensors.cpp ../nn/weights.cpp)  # With coverage.
+  target_link_libraries(fuzz_weights PRIVATE nlohmann_json::nlohmann_json)
+  target_compile_options(fuzz_weights PRIVATE -fsanitize=fuzzer)
+  target_link_options(fuzz_weights PRIVATE -fsanitize=fuzzer)
+endif()

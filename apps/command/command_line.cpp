@@ -22,9 +22,11 @@ constexpr const char* overview = R"(Examples:
 run that failed, and 130 after Ctrl-C.)";
 
 std::string train_footer() {
-  std::string text = "Flags come first, then --config or --preset, then the tuned defaults for the environment\n"
-                     "and algorithm. A run's config.json shows the values that it used.\n\nPresets:\n";
-  for (const Preset& each : presets()) text += fmt::format("  {:<12}{}\n", each.name, each.description);
+  std::string text =
+      "Flags come first, then --config or --preset, then the tuned defaults for the environment\n"
+      "and algorithm. A run's config.json shows the values that it used.\n\nPresets:\n";
+  for (const Preset& each : presets())
+    text += fmt::format("  {:<12}{}\n", each.name, each.description);
   return text + R"(
 Examples:
   tapewalk train --preset tutorial --seed 3
@@ -36,22 +38,28 @@ Examples:
 
 // Numbers go through our own parser, so that 1e6 is a whole number and 010 is ten everywhere.
 template <class Number>
-void add_number(CLI::App* command, const std::string& flag, Number& value, double low, double high, const std::string& help) {
+void add_number(CLI::App* command, const std::string& flag, Number& value, double low, double high,
+                const std::string& help) {
   const auto parse = [=, &value](const std::string& text) {
     with_context(flag, [&] {
-      value = std::is_integral_v<Number> ? parse_whole_number(text, low, high) : parse_number(text, low, high);
+      value = std::is_integral_v<Number> ? parse_whole_number(text, low, high)
+                                         : parse_number(text, low, high);
     });
   };
-  command->add_option_function<std::string>(flag, parse, fmt::format("{} (default {})", help, value))->type_name("N");
+  command
+      ->add_option_function<std::string>(flag, parse, fmt::format("{} (default {})", help, value))
+      ->type_name("N");
 }
 
-void add_text(CLI::App* command, const std::string& flag, std::string& value, const char* kind, const std::string& help) {
+void add_text(CLI::App* command, const std::string& flag, std::string& value, const char* kind,
+              const std::string& help) {
   const auto not_empty = [](const std::string& text) { return text.empty() ? "it is empty" : ""; };
   command->add_option(flag, value, help)->type_name(kind)->check(not_empty);
 }
 
 void add_out(CLI::App* command, std::string& out) {
-  add_text(command, "--out", out, "DIR", "A new or empty folder for the results (default: a new one in runs/)");
+  add_text(command, "--out", out, "DIR",
+           "A new or empty folder for the results (default: a new one in runs/)");
 }
 
 void add_json(CLI::App* command, bool& json) {
@@ -62,13 +70,18 @@ void add_settings(CLI::App* command, Request& request) {
   add_text(command, "--preset", request.preset, "NAME", "Start from a named job");
   add_text(command, "--config", request.config, "FILE", "Start from a config.json");
   for (const Field& each : fields()) {
-    const char* group = each.algorithms.empty()                   ? "Settings"
+    const char* group = each.algorithms.empty()                 ? "Settings"
                         : each.is_used_by(Algorithm::reinforce) ? "REINFORCE"
                         : each.is_used_by(Algorithm::a2c)       ? "A2C and PPO"
-                                                                  : "PPO";
-    const auto keep = [&request, &each](const std::string& text) { request.flags[each.name] = text; };
+                                                                : "PPO";
+    const auto keep = [&request, &each](const std::string& text) {
+      request.flags[each.name] = text;
+    };
     const bool is_number = each.kind == Field::Kind::number;
-    command->add_option_function<std::string>(each.flag(), keep, is_number ? fmt::format("{} ({})", each.help, each.values) : each.help)
+    command
+        ->add_option_function<std::string>(
+            each.flag(), keep,
+            is_number ? fmt::format("{} ({})", each.help, each.values) : each.help)
         ->type_name(is_number ? "N" : each.values)
         ->group(group);
   }
@@ -101,16 +114,21 @@ Status dispatch(int argc, const char* const* argv, const Program& program) {
   app.require_subcommand(0, 1);
   app.get_formatter()->column_width(36);
   Status status = succeeded;
-  const auto command = [&](const char* name, const char* description, const std::function<Status()>& run) {
-    return app.add_subcommand(name, description)->footer("")->callback([&status, run] { status = run(); });
+  const auto command = [&](const char* name, const char* description,
+                           const std::function<Status()>& run) {
+    return app.add_subcommand(name, description)->footer("")->callback([&status, run] {
+      status = run();
+    });
   };
 
   TrainFlags train;
-  CLI::App* next = command("train", "Train a policy", [&] { return train_command(program, train); });
+  CLI::App* next =
+      command("train", "Train a policy", [&] { return train_command(program, train); });
   add_settings(next->footer(train_footer()), train.request);
   add_out(next, train.out);
   add_text(next, "--resume", train.resume, "DIR", "Go on with an interrupted run");
-  add_number(next, "--checkpoint-seconds", train.checkpoint_seconds, 0, 1e6, "Time between checkpoints");
+  add_number(next, "--checkpoint-seconds", train.checkpoint_seconds, 0, 1e6,
+             "Time between checkpoints");
   add_json(next, train.json);
 
   PolicyFlags eval{.path = "", .hints = {}, .episodes = 100};
@@ -119,16 +137,19 @@ Status dispatch(int argc, const char* const* argv, const Program& program) {
   add_json(next, eval.json);
 
   PolicyFlags play;
-  next = command("play", "Watch a saved policy in the terminal", [&] { return play_command(program, play); });
+  next = command("play", "Watch a saved policy in the terminal",
+                 [&] { return play_command(program, play); });
   add_policy_flags(next, play);
   add_number(next, "--speed", play.speed, 0.1, 1e6, "Steps a second");
 
   command("envs", "List the environments", [&] { return envs_command(program); });
 
   EstimatorsFlags estimators;
-  next = command("estimators", "Measure the variance and bias of gradient estimators", [&] { return estimators_command(program, estimators); });
+  next = command("estimators", "Measure the variance and bias of gradient estimators",
+                 [&] { return estimators_command(program, estimators); });
   add_hints(next, estimators.hints);
-  add_text(next, "--policy", estimators.policy, "PATH", "A saved policy (default: the uniform one)");
+  add_text(next, "--policy", estimators.policy, "PATH",
+           "A saved policy (default: the uniform one)");
   add_number(next, "--episodes", estimators.episodes, 10, 1e8, "How many episodes");
   add_number(next, "--seed", estimators.seed, 0, 1e15, "Chooses the episodes");
   next->add_flag("--mistakes", estimators.mistakes, "Measure the classic errors too");
@@ -136,21 +157,28 @@ Status dispatch(int argc, const char* const* argv, const Program& program) {
   add_json(next, estimators.json);
 
   CompareFlags compare;
-  next = command("compare", "Train a grid of settings over many seeds", [&] { return compare_command(program, compare); });
-  next->footer("The same command with the same --out goes on where it stopped.\n\nExample:\n"
-               "  tapewalk compare --vary lr=0.01,0.03 --vary hidden=32/64,64 --seeds 20 --out runs/grid");
-  next->add_option("--vary", compare.vary, "A setting and its values; / separates values of hidden")->type_name("FLAG=A,B");
+  next = command("compare", "Train a grid of settings over many seeds",
+                 [&] { return compare_command(program, compare); });
+  next->footer(
+      "The same command with the same --out goes on where it stopped.\n\nExample:\n"
+      "  tapewalk compare --vary lr=0.01,0.03 --vary hidden=32/64,64 --seeds 20 --out runs/grid");
+  next->add_option("--vary", compare.vary, "A setting and its values; / separates values of hidden")
+      ->type_name("FLAG=A,B");
   add_number(next, "--seeds", compare.seeds, 1, 10'000, "Runs of each setting, from --seed on");
-  next->add_flag("--print-commands", compare.print_commands, "Print a train command for each run, and run none");
+  next->add_flag("--print-commands", compare.print_commands,
+                 "Print a train command for each run, and run none");
   add_comparison_flags(next, compare);
   add_settings(next, compare.request);
 
-  next = command("report", "Compare runs that are already there", [&] { return report_command(program, compare); });
-  next->add_option("folders", compare.folders, "Run folders, or folders that hold them")->required();
+  next = command("report", "Compare runs that are already there",
+                 [&] { return report_command(program, compare); });
+  next->add_option("folders", compare.folders, "Run folders, or folders that hold them")
+      ->required();
   add_comparison_flags(next, compare);
 
   ReproduceFlags reproduce;
-  next = command("reproduce", "Redo a published result", [&] { return reproduce_command(program, reproduce); });
+  next = command("reproduce", "Redo a published result",
+                 [&] { return reproduce_command(program, reproduce); });
   next->add_option("name", reproduce.name, "Which one; without a name, lists them");
   add_number(next, "--seed", reproduce.seed, 0, 1e15, "Chooses the runs");
   add_out(next, reproduce.out);
@@ -174,7 +202,8 @@ Status dispatch(int argc, const char* const* argv, const Program& program) {
 int command_line(int argc, const char* const* argv, const Extensions& extensions) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file-size limit then fails a write, as a full disk does.
   Program program{{argv, argv + argc}, extensions, extensions.environments};
-  program.catalog.insert(program.catalog.end(), built_in_environments().begin(), built_in_environments().end());
+  program.catalog.insert(program.catalog.end(), built_in_environments().begin(),
+                         built_in_environments().end());
   const auto complain = [&](const std::exception& problem, Status status) {
     std::fputs(fmt::format("{}: {}\n", program.name(), problem.what()).c_str(), stderr);
     return status;

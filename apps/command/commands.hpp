@@ -1,6 +1,7 @@
 #pragma once
 
-// The commands, each with the flags that command_line.cpp reads for it. Each returns an exit status.
+// The commands, each with the flags that command_line.cpp reads for it. Each returns an exit
+// status.
 
 #include "apps/command/command_line.hpp"
 #include "apps/run/config.hpp"

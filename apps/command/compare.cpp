@@ -26,14 +26,19 @@ struct GridPoint {
   Settings settings{};
 };
 
-std::vector<GridPoint> with_each_value(const std::vector<GridPoint>& grid, const std::string& vary) {
+std::vector<GridPoint> with_each_value(const std::vector<GridPoint>& grid,
+                                       const std::string& vary) {
   const std::size_t equals = vary.find('=');
   require(equals != std::string::npos, "\"{}\" must look like lr=0.01,0.03", vary);
   const Field& varied = field(vary.substr(0, equals));
-  require(varied.name != "seed" && varied.name != "threads", "{} cannot be varied; --seeds sets the seeds", varied.name);
-  require(!grid[0].request.flags.contains(varied.name), "{} is already set or varied", varied.flag());
-  const std::vector<std::string> values = split(vary.substr(equals + 1), vary.find('/') == std::string::npos ? ',' : '/');
-  require(grid.size() * values.size() <= max_settings, "the grid is past the limit of {} settings", max_settings);
+  require(varied.name != "seed" && varied.name != "threads",
+          "{} cannot be varied; --seeds sets the seeds", varied.name);
+  require(!grid[0].request.flags.contains(varied.name), "{} is already set or varied",
+          varied.flag());
+  const std::vector<std::string> values =
+      split(vary.substr(equals + 1), vary.find('/') == std::string::npos ? ',' : '/');
+  require(grid.size() * values.size() <= max_settings, "the grid is past the limit of {} settings",
+          max_settings);
 
   std::vector<GridPoint> larger;
   for (const GridPoint& point : grid) {
@@ -49,8 +54,10 @@ std::vector<GridPoint> with_each_value(const std::vector<GridPoint>& grid, const
 // Every setting is checked before any is run.
 std::vector<GridPoint> make_grid(const Program& program, const CompareFlags& flags) {
   std::vector<GridPoint> grid{{flags.request}};
-  for (const std::string& vary : flags.vary) with_context("--vary", [&] { grid = with_each_value(grid, vary); });
-  require(grid.size() * flags.seeds <= max_runs, "--seeds times the settings is past the limit of {} runs", max_runs);
+  for (const std::string& vary : flags.vary)
+    with_context("--vary", [&] { grid = with_each_value(grid, vary); });
+  require(grid.size() * flags.seeds <= max_runs,
+          "--seeds times the settings is past the limit of {} runs", max_runs);
   std::set<Choices> seen;
   for (GridPoint& point : grid) {
     point.settings = resolve(point.request, program.catalog);
@@ -81,7 +88,8 @@ std::vector<Job> jobs_of(const std::vector<GridPoint>& grid, int seeds, const Pa
 // Each has all its settings, so that it needs no config file where it runs.
 void print_commands(const Program& program, const std::vector<Job>& jobs) {
   const std::string& called = program.words[0];
-  const std::string path = called.find('/') == std::string::npos ? called : std::filesystem::canonical(called).string();
+  const std::string path =
+      called.find('/') == std::string::npos ? called : std::filesystem::canonical(called).string();
   for (const Job& job : jobs) {
     Choices choices = choices_of(job.point->settings);
     choices["seed"] = std::to_string(job.seed);
@@ -90,7 +98,8 @@ void print_commands(const Program& program, const std::vector<Job>& jobs) {
     words.insert(words.begin(), {path, "train"});
     words.insert(words.end(), {"--out", absolute(job.folder).string()});
     const std::string line = shell_command(words);
-    require(line.find('\n') == std::string::npos, "--out: a path with a line break does not fit on one line");
+    require(line.find('\n') == std::string::npos,
+            "--out: a path with a line break does not fit on one line");
     fmt::print("{}\n", line);
   }
 }
@@ -130,7 +139,8 @@ void run_jobs(const Program& program, const std::vector<Job>& jobs) {
   std::size_t done = 0;
   Screen screen(stderr);
   const auto show = [&] {
-    screen.draw({fmt::format("{}  {} of {} runs", progress_bar(1.0 * done / jobs.size()), done, jobs.size())});
+    screen.draw({fmt::format("{}  {} of {} runs", progress_bar(1.0 * done / jobs.size()), done,
+                             jobs.size())});
   };
   show();
   parallel_for(thread_count(), [&](int /*thread*/) {
@@ -145,7 +155,9 @@ void run_jobs(const Program& program, const std::vector<Job>& jobs) {
 }
 
 Metric metric_of(const CompareFlags& flags) {
-  return with_context("--metric", [&] { return static_cast<Metric>(index_of_name(flags.metric, {"evaluation", "recent", "average"})); });
+  return with_context("--metric", [&] {
+    return static_cast<Metric>(index_of_name(flags.metric, {"evaluation", "recent", "average"}));
+  });
 }
 
 Status present(const Program& program, const Comparison& comparison, const Path& out, bool json) {
@@ -156,8 +168,12 @@ Status present(const Program& program, const Comparison& comparison, const Path&
   }
   nlohmann::json summary{{"out", out.string()}};
   for (const Comparison::Setting& each : comparison.settings()) {
-    summary["settings"].push_back({{"setting", each.label}, {"scores", each.scores}, {"diverged", each.diverged},
-                                   {"iqm", each.score}, {"iqm_low", each.interval.low}, {"iqm_high", each.interval.high}});
+    summary["settings"].push_back({{"setting", each.label},
+                                   {"scores", each.scores},
+                                   {"diverged", each.diverged},
+                                   {"iqm", each.score},
+                                   {"iqm_low", each.interval.low},
+                                   {"iqm_high", each.interval.high}});
   }
   fmt::print("{}\n", summary.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   return succeeded;
@@ -165,7 +181,8 @@ Status present(const Program& program, const Comparison& comparison, const Path&
 
 void find_runs(const Path& folder, std::vector<Path>& finished) {
   if (exists(folder / "summary.json")) return finished.push_back(folder);
-  if (exists(folder / "config.json")) fmt::print(stderr, "Left out, because its run is not over: {}\n", folder.string());
+  if (exists(folder / "config.json"))
+    fmt::print(stderr, "Left out, because its run is not over: {}\n", folder.string());
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     if (entry.is_directory() && !entry.is_symlink()) find_runs(entry.path(), finished);
   }
@@ -177,7 +194,8 @@ Status compare_command(const Program& program, const CompareFlags& flags) {
   const Metric metric = metric_of(flags);
   const std::vector<GridPoint> grid = make_grid(program, flags);
   if (flags.print_commands) {
-    require(!flags.out.empty(), "--print-commands needs --out, the folder that the runs will go in");
+    require(!flags.out.empty(),
+            "--print-commands needs --out, the folder that the runs will go in");
     print_commands(program, jobs_of(grid, flags.seeds, flags.out));
     return succeeded;
   }

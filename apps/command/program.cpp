@@ -15,7 +15,8 @@ std::string Program::command() const {
 }
 
 Drawing Program::drawing_for(const Environment& environment) const {
-  const bool is_users = std::ranges::any_of(extensions.environments, [&](const auto& each) { return each.get() == &environment; });
+  const bool is_users = std::ranges::any_of(
+      extensions.environments, [&](const auto& each) { return each.get() == &environment; });
   return is_users && extensions.drawing ? extensions.drawing : drawing_of(environment.spec().name);
 }
 
@@ -25,7 +26,8 @@ RunOptions Program::run_options(const Environment& environment) const {
 
 LoadedPolicy Program::load(const Path& path, const PolicyHints& hints) const {
   if (!hints.env.empty()) with_context("--env", [&] { find_environment(hints.env, catalog); });
-  return load_policy(is_directory(path) ? path / "policy.safetensors" : path, hints, catalog, extensions.networks);
+  return load_policy(is_directory(path) ? path / "policy.safetensors" : path, hints, catalog,
+                     extensions.networks);
 }
 
 }  // namespace tapewalk

@@ -14,11 +14,13 @@ void Progress::show(const Trainer& trainer) {
   const double share = std::min(1.0, trainer.progress());
   if (!screen_.is_terminal()) {
     const int tenths = static_cast<int>(10 * share);
-    if (tenths > tenths_shown_) screen_.draw({fmt::format("{:3}%  {}", 10 * tenths, status(trainer))});
+    if (tenths > tenths_shown_)
+      screen_.draw({fmt::format("{:3}%  {}", 10 * tenths, status(trainer))});
     tenths_shown_ = tenths;
     return;
   }
-  if (!recent_.empty() && (curve_.empty() || share >= curve_.back().x + 0.008)) curve_.push_back({share, recent_return()});
+  if (!recent_.empty() && (curve_.empty() || share >= curve_.back().x + 0.008))
+    curve_.push_back({share, recent_return()});
   if (!screen_.is_due() && !trainer.is_done()) return;
   std::vector<std::string> lines = chart();
   lines.push_back(fmt::format("{}  {}", progress_bar(share), status(trainer)));
@@ -28,7 +30,8 @@ void Progress::show(const Trainer& trainer) {
 double Progress::recent_return() const { return mean_of({recent_.begin(), recent_.end()}); }
 
 std::string Progress::status(const Trainer& trainer) const {
-  return fmt::format("{} steps, {} episodes{}", readable(trainer.steps()), readable(trainer.episodes()),
+  return fmt::format("{} steps, {} episodes{}", readable(trainer.steps()),
+                     readable(trainer.episodes()),
                      recent_.empty() ? "" : fmt::format(", return {:.1f}", recent_return()));
 }
 
@@ -39,7 +42,8 @@ std::vector<std::string> Progress::chart() const {
   const double high = std::ranges::max(curve_, {}, &Point::y).y;
   Stroke line{{}, 0, Stroke::body};
   for (const Point& point : curve_) {
-    line.points.push_back({picture_width * point.x, picture_height * (point.y - low) / (high - low + 1e-9)});
+    line.points.push_back(
+        {picture_width * point.x, picture_height * (point.y - low) / (high - low + 1e-9)});
   }
   std::vector<std::string> lines = to_braille({line}, 60, rows);
   for (int i = 0; i < rows; ++i) {

@@ -36,15 +36,18 @@ Status reproduce_command(const Program& program, const ReproduceFlags& flags) {
   const Reproduction result = experiment.run(Random(flags.seed));
 
   Table table{{{"figure", "ours", "known"}}};
-  for (const auto& [what, ours, known] : result.figures) table.rows.push_back({what, readable(ours), known});
+  for (const auto& [what, ours, known] : result.figures)
+    table.rows.push_back({what, readable(ours), known});
   Page page(experiment.title);
-  page.chart("figure", LineChart{experiment.title, result.x_label, result.y_label, result.curves}.to_svg());
+  page.chart("figure",
+             LineChart{experiment.title, result.x_label, result.y_label, result.curves}.to_svg());
   page.paragraph(result.note);
   page.table(table);
   page.heading("To run it again");
   page.command(program.command());
   page.write(folder.path());
-  fmt::print("{}\n{}\nFiles: {} (open report.html in a browser)\n", table.to_text(), wrapped_text(result.note), folder.path().string());
+  fmt::print("{}\n{}\nFiles: {} (open report.html in a browser)\n", table.to_text(),
+             wrapped_text(result.note), folder.path().string());
   return succeeded;
 }
 

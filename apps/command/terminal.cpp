@@ -51,7 +51,8 @@ void Screen::draw(const std::vector<std::string>& lines) {
 
 std::string progress_bar(double share) {
   share = std::clamp(share, 0.0, 1.0);
-  return fmt::format("[{:.<20}] {:3}%", std::string(static_cast<int>(20 * share), '#'), static_cast<int>(100 * share));
+  return fmt::format("[{:.<20}] {:3}%", std::string(static_cast<int>(20 * share), '#'),
+                     static_cast<int>(100 * share));
 }
 
 }  // namespace tapewalk

@@ -11,11 +11,13 @@ namespace {
 
 // A resumed run keeps its settings. Only the number of threads, which changes no result, is free.
 Request request_to_resume(const TrainFlags& flags) {
-  const char* conflict = "{} conflicts with --resume, which keeps the run's own settings and folder";
+  const char* conflict =
+      "{} conflicts with --resume, which keeps the run's own settings and folder";
   require(flags.out.empty(), fmt::runtime(conflict), "--out");
   require(flags.request.config.empty(), fmt::runtime(conflict), "--config");
   require(flags.request.preset.empty(), fmt::runtime(conflict), "--preset");
-  for (const auto& [name, value] : flags.request.flags) require(name == "threads", fmt::runtime(conflict), field(name).flag());
+  for (const auto& [name, value] : flags.request.flags)
+    require(name == "threads", fmt::runtime(conflict), field(name).flag());
   const Path config = Path(flags.resume) / "config.json";
   require(exists(config), "--resume: {} holds no run: it has no config.json", flags.resume);
   return {.flags = flags.request.flags, .config = config.string()};
@@ -30,14 +32,17 @@ double first_log_prob(Trainer& trainer) {
 }
 
 void print_summary(const Summary& summary, const Settings& settings) {
-  fmt::print("Trained {} with {}: {} steps and {} episodes in {:.2f} s\n", settings.env, field("algo").get(settings),
-             readable(summary.steps), readable(summary.episodes), summary.seconds);
+  fmt::print("Trained {} with {}: {} steps and {} episodes in {:.2f} s\n", settings.env,
+             field("algo").get(settings), readable(summary.steps), readable(summary.episodes),
+             summary.seconds);
   fmt::print("Mean of the last 20 returns: {}\n",
-             std::isnan(summary.recent_return) ? "no episode has ended" : fmt::format("{:.1f}", summary.recent_return));
+             std::isnan(summary.recent_return) ? "no episode has ended"
+                                               : fmt::format("{:.1f}", summary.recent_return));
   fmt::print("Mean gradient norm: {:.5g}\n", summary.mean_gradient_norm);
   if (const auto& evaluation = summary.evaluation) {
-    fmt::print("Evaluation: {:.1f}, deviation {:.1f}, over {} episodes with the most likely action\n", evaluation->mean,
-               evaluation->deviation, evaluation->episodes);
+    fmt::print(
+        "Evaluation: {:.1f}, deviation {:.1f}, over {} episodes with the most likely action\n",
+        evaluation->mean, evaluation->deviation, evaluation->episodes);
   }
   fmt::print("Files: {} (open report.html in a browser)\n", summary.out.string());
 }
@@ -46,7 +51,8 @@ void print_summary(const Summary& summary, const Settings& settings) {
 
 Status train_command(const Program& program, const TrainFlags& flags) {
   const bool resuming = !flags.resume.empty();
-  const Settings settings = resolve(resuming ? request_to_resume(flags) : flags.request, program.catalog);
+  const Settings settings =
+      resolve(resuming ? request_to_resume(flags) : flags.request, program.catalog);
   const Environment& environment = find_environment(settings.env, program.catalog);
 
   Progress progress;
@@ -56,7 +62,8 @@ Status train_command(const Program& program, const TrainFlags& flags) {
   options.resume = resuming;
   options.checkpoint_seconds = flags.checkpoint_seconds;
   options.on_update = [&](Trainer& trainer) {
-    if (trainer.updates() == 1 && folded(flags.request.preset) == "tutorial") first = first_log_prob(trainer);
+    if (trainer.updates() == 1 && folded(flags.request.preset) == "tutorial")
+      first = first_log_prob(trainer);
     progress.show(trainer);
     return !stop_was_asked();
   };
@@ -64,12 +71,14 @@ Status train_command(const Program& program, const TrainFlags& flags) {
   const Summary summary = train(environment, settings, options);
 
   if (summary.was_interrupted) {
-    fmt::print(stderr, "\nStopped and saved after {} steps. To go on:\n  {}\n", readable(summary.steps),
+    fmt::print(stderr, "\nStopped and saved after {} steps. To go on:\n  {}\n",
+               readable(summary.steps),
                shell_command({program.words[0], "train", "--resume", summary.out.string()}));
     return interrupted;
   }
   if (!summary.failure.empty()) {
-    throw Failure(fmt::format("{}\nA lower --lr often helps. The logs are in {}", summary.failure, summary.out.string()));
+    throw Failure(fmt::format("{}\nA lower --lr often helps. The logs are in {}", summary.failure,
+                              summary.out.string()));
   }
   if (first) fmt::print(flags.json ? stderr : stdout, "First log-probability: {:.4f}\n", *first);
   if (flags.json) {

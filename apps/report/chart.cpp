@@ -23,7 +23,8 @@ class Ruler {
     if (values.empty()) values = {1};
     low_ = scaled(std::ranges::min(values));
     high_ = scaled(std::ranges::max(values));
-    const double margin = std::max(high_ - low_ > 0 ? 0.02 * (high_ - low_) : 1, 1e-4 * std::abs(high_));
+    const double margin =
+        std::max(high_ - low_ > 0 ? 0.02 * (high_ - low_) : 1, 1e-4 * std::abs(high_));
     low_ = low_ >= 0 && low_ < 3 * margin && !is_logarithmic_ ? 0 : low_ - margin;
     high_ += margin;
 
@@ -64,19 +65,26 @@ std::string tick_label(double value) {
   return fmt::format("{:.6g}", value + 0.0);
 }
 
-std::string svg_text(double x, double y, const char* anchor, const std::string& text, const char* more = "") {
-  return fmt::format(R"(<text class="ink" fill="#222" x="{:.1f}" y="{:.1f}" text-anchor="{}" {}>{}</text>)" "\n",
-                     x, y, anchor, more, escaped(text));
+std::string svg_text(double x, double y, const char* anchor, const std::string& text,
+                     const char* more = "") {
+  return fmt::format(
+      R"(<text class="ink" fill="#222" x="{:.1f}" y="{:.1f}" text-anchor="{}" {}>{}</text>)"
+      "\n",
+      x, y, anchor, more, escaped(text));
 }
 
 std::string grid_line(double x1, double y1, double x2, double y2) {
-  return fmt::format(R"(<path class="grid" stroke="#ddd" d="M{:.1f} {:.1f}L{:.1f} {:.1f}"/>)" "\n", x1, y1, x2, y2);
+  return fmt::format(R"(<path class="grid" stroke="#ddd" d="M{:.1f} {:.1f}L{:.1f} {:.1f}"/>)"
+                     "\n",
+                     x1, y1, x2, y2);
 }
 
-std::string x_axis(const Ruler& x, double top, double bottom, double centre, const std::string& label) {
+std::string x_axis(const Ruler& x, double top, double bottom, double centre,
+                   const std::string& label) {
   std::string svg = svg_text(centre, bottom + 42, "middle", label);
   for (const double tick : x.ticks()) {
-    svg += grid_line(x(tick), top, x(tick), bottom) + svg_text(x(tick), bottom + 20, "middle", tick_label(tick));
+    svg += grid_line(x(tick), top, x(tick), bottom) +
+           svg_text(x(tick), bottom + 20, "middle", tick_label(tick));
   }
   return svg;
 }
@@ -84,25 +92,33 @@ std::string x_axis(const Ruler& x, double top, double bottom, double centre, con
 // Curves differ in their dashes as well as in colour, from the fifth on.
 std::string stroke(int i, const std::string& path, double width = 2.2) {
   const std::array dashes{"none", "7 4", "2 4", "10 4 2 4"};
-  return fmt::format(R"(<path class="c{}" color="{}" stroke="currentColor" fill="none" stroke-width="{}" )"
-                     R"(stroke-linejoin="round" stroke-linecap="round" stroke-dasharray="{}" d="{}"/>)" "\n",
-                     i % 7, palette(i), width, dashes[i / 4 % 4], path);
+  return fmt::format(
+      R"(<path class="c{}" color="{}" stroke="currentColor" fill="none" stroke-width="{}" )"
+      R"(stroke-linejoin="round" stroke-linecap="round" stroke-dasharray="{}" d="{}"/>)"
+      "\n",
+      i % 7, palette(i), width, dashes[i / 4 % 4], path);
 }
 
-std::string whole_svg(double width, double height, const std::string& title, const std::string& body) {
+std::string whole_svg(double width, double height, const std::string& title,
+                      const std::string& body) {
   return fmt::format(
       R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {0:.0f} {1:.0f}" width="{0:.0f}" height="{1:.0f}" role="img" )"
-      R"(font-family="Helvetica, Arial, sans-serif" font-size="14"><title>{2}</title>)" "\n"
-      R"(<rect class="paper" fill="#fff" width="100%" height="100%"/>)" "\n{3}{4}</svg>\n",
-      width, height, escaped(title), svg_text(16, 26, "start", title, R"(font-size="17" font-weight="bold")"), body);
+      R"(font-family="Helvetica, Arial, sans-serif" font-size="14"><title>{2}</title>)"
+      "\n"
+      R"(<rect class="paper" fill="#fff" width="100%" height="100%"/>)"
+      "\n{3}{4}</svg>\n",
+      width, height, escaped(title),
+      svg_text(16, 26, "start", title, R"(font-size="17" font-weight="bold")"), body);
 }
 
 // The path through the points (xs[i], ys[i]), or a dot at each.
-std::string path_through(const Sample& xs, const Sample& ys, const Ruler& x, const Ruler& y, bool as_points) {
+std::string path_through(const Sample& xs, const Sample& ys, const Ruler& x, const Ruler& y,
+                         bool as_points) {
   std::string path;
   for (std::size_t i = 0; i < xs.size(); ++i) {
     fmt::format_to(std::back_inserter(path), "{}{} {}{}", i == 0 || as_points ? 'M' : 'L',
-                   std::round(10 * x(xs[i])) / 10, std::round(10 * y(ys[i])) / 10, as_points ? "h0" : "");
+                   std::round(10 * x(xs[i])) / 10, std::round(10 * y(ys[i])) / 10,
+                   as_points ? "h0" : "");
   }
   return path;
 }
@@ -110,7 +126,8 @@ std::string path_through(const Sample& xs, const Sample& ys, const Ruler& x, con
 }  // namespace
 
 const char* palette(int i) {
-  const std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555"};
+  const std::array colours{"#0072b2", "#d55e00", "#009e73", "#cc79a7",
+                           "#e69f00", "#56b4e9", "#555555"};
   return colours[i % colours.size()];
 }
 
@@ -120,7 +137,8 @@ std::string LineChart::to_svg() const {
   Sample ys;
   for (const Curve& curve : curves) {
     xs.insert(xs.end(), curve.x.begin(), curve.x.end());
-    for (const Sample* part : {&curve.y, &curve.low, &curve.high}) ys.insert(ys.end(), part->begin(), part->end());
+    for (const Sample* part : {&curve.y, &curve.low, &curve.high})
+      ys.insert(ys.end(), part->begin(), part->end());
   }
   const Ruler x(xs, Scale::linear, left, right);
   const Ruler y(ys, y_scale, bottom, top);
@@ -128,15 +146,18 @@ std::string LineChart::to_svg() const {
   std::string svg = x_axis(x, top, bottom, (left + right) / 2, x_label);
   svg += svg_text(-(top + bottom) / 2, 20, "middle", y_label, R"x(transform="rotate(-90)")x");
   for (const double tick : y.ticks()) {
-    svg += grid_line(left, y(tick), right, y(tick)) + svg_text(left - 8, y(tick) + 5, "end", tick_label(tick));
+    svg += grid_line(left, y(tick), right, y(tick)) +
+           svg_text(left - 8, y(tick) + 5, "end", tick_label(tick));
   }
   for (int i = 0; i < std::ssize(curves); ++i) {  // Bands first, so that none covers a line.
     Curve outline{"", curves[i].x, curves[i].high};
     if (outline.y.empty()) continue;
     outline.x.insert(outline.x.end(), curves[i].x.rbegin(), curves[i].x.rend());
     outline.y.insert(outline.y.end(), curves[i].low.rbegin(), curves[i].low.rend());
-    svg += fmt::format(R"(<path class="c{}" color="{}" fill="currentColor" opacity="0.16" d="{}Z"/>)" "\n",
-                       i % 7, palette(i), path_through(outline.x, outline.y, x, y, false));
+    svg +=
+        fmt::format(R"(<path class="c{}" color="{}" fill="currentColor" opacity="0.16" d="{}Z"/>)"
+                    "\n",
+                    i % 7, palette(i), path_through(outline.x, outline.y, x, y, false));
   }
 
   double key_x = chart_width;

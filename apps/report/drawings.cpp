@@ -17,7 +17,12 @@ Picture draw_cartpole(std::span<const double> state) {
   const double metre = 108;
   const Point cart{300 + metre * state[0], 100};
   const Point hinge{cart.x, 114};
-  return {{{{300 - 2.4 * metre, 96}, {300 - 2.4 * metre, 80}, {300 + 2.4 * metre, 80}, {300 + 2.4 * metre, 96}}, 3, Stroke::scenery},
+  return {{{{300 - 2.4 * metre, 96},
+            {300 - 2.4 * metre, 80},
+            {300 + 2.4 * metre, 80},
+            {300 + 2.4 * metre, 96}},
+           3,
+           Stroke::scenery},
           {{{cart.x - 22, cart.y}, {cart.x + 22, cart.y}}, 34, Stroke::body},
           {{hinge, tip_of(hinge, 170, state[2])}, 11, Stroke::accent}};
 }
@@ -43,7 +48,9 @@ Picture draw_acrobot(std::span<const double> state) {
 }
 
 Picture draw_mountain_car(std::span<const double> state, double goal) {
-  const auto road = [](double x) { return Point{24 + (x + 1.2) * 306, 160 + 125 * std::sin(3 * x)}; };
+  const auto road = [](double x) {
+    return Point{24 + (x + 1.2) * 306, 160 + 125 * std::sin(3 * x)};
+  };
   Stroke hill{{}, 3, Stroke::scenery};
   for (int i = 0; i <= 36; ++i) hill.points.push_back(road(-1.2 + 0.05 * i));
   const Point flag = road(goal);
@@ -51,15 +58,21 @@ Picture draw_mountain_car(std::span<const double> state, double goal) {
   const Point car = tip_of(road(state[0]), 14, -slope);
   const double quarter_turn = std::acos(0);
   return {hill,
-          {{flag, {flag.x, flag.y + 56}, {flag.x + 26, flag.y + 46}, {flag.x, flag.y + 36}}, 4, Stroke::goal},
-          {{tip_of(car, -14, quarter_turn - slope), tip_of(car, 14, quarter_turn - slope)}, 22, Stroke::accent}};
+          {{flag, {flag.x, flag.y + 56}, {flag.x + 26, flag.y + 46}, {flag.x, flag.y + 36}},
+           4,
+           Stroke::goal},
+          {{tip_of(car, -14, quarter_turn - slope), tip_of(car, 14, quarter_turn - slope)},
+           22,
+           Stroke::accent}};
 }
 
 Picture draw_corridor(std::span<const double> state) {
   Picture picture;
   for (int cell = 0; cell < 4; ++cell) {
     const double x = 60 + 120 * cell;
-    picture.push_back({{{x, 120}, {x + 120, 120}, {x + 120, 240}, {x, 240}, {x, 120}}, 3, cell == 3 ? Stroke::goal : Stroke::scenery});
+    picture.push_back({{{x, 120}, {x + 120, 120}, {x + 120, 240}, {x, 240}, {x, 120}},
+                       3,
+                       cell == 3 ? Stroke::goal : Stroke::scenery});
   }
   picture.push_back({{{120 + 120 * state[0], 180}}, 56, Stroke::accent});
   return picture;
@@ -71,7 +84,8 @@ Picture draw_bars(std::span<const double> state) {
   const int count = std::min<int>(state.size(), 12);
   for (int i = 0; i < count; ++i) {
     const double x = 40 + 520 * (i + 0.5) / count;
-    picture.push_back({{{x, 180}, {x, 180 + 150 * state[i] / (1 + std::abs(state[i]))}}, 24, Stroke::body});
+    picture.push_back(
+        {{{x, 180}, {x, 180 + 150 * state[i] / (1 + std::abs(state[i]))}}, 24, Stroke::body});
   }
   return picture;
 }
@@ -83,8 +97,10 @@ Drawing drawing_of(const std::string& environment) {
   if (environment == "Pendulum-v1") return draw_pendulum;
   if (environment == "Acrobot-v1") return draw_acrobot;
   if (environment == "ShortCorridor") return draw_corridor;
-  if (environment == "MountainCar-v0") return [](auto state) { return draw_mountain_car(state, 0.5); };
-  if (environment == "MountainCarContinuous-v0") return [](auto state) { return draw_mountain_car(state, 0.45); };
+  if (environment == "MountainCar-v0")
+    return [](auto state) { return draw_mountain_car(state, 0.5); };
+  if (environment == "MountainCarContinuous-v0")
+    return [](auto state) { return draw_mountain_car(state, 0.45); };
   return draw_bars;
 }
 

@@ -7,11 +7,17 @@ namespace {
 
 }  // namespace
 
-void Page::heading(const std::string& text) { body_ += fmt::format("<h2>{}</h2>\n", escaped(text)); }
+void Page::heading(const std::string& text) {
+  body_ += fmt::format("<h2>{}</h2>\n", escaped(text));
+}
 
-void Page::paragraph(const std::string& text) { body_ += fmt::format("<p>{}</p>\n", escaped(text)); }
+void Page::paragraph(const std::string& text) {
+  body_ += fmt::format("<p>{}</p>\n", escaped(text));
+}
 
-void Page::command(const std::string& text) { body_ += fmt::format("<pre>{}</pre>\n", escaped(text)); }
+void Page::command(const std::string& text) {
+  body_ += fmt::format("<pre>{}</pre>\n", escaped(text));
+}
 
 void Page::table(const Table& table) { body_ += table.to_html(); }
 
@@ -28,7 +34,9 @@ void Page::chart(const std::string& name, const std::string& svg) {
   charts_.emplace_back(name, svg);
 }
 
-void Page::replay(const std::string& title, const Replay& replay) { body_ += replay.to_html(title); }
+void Page::replay(const std::string& title, const Replay& replay) {
+  body_ += replay.to_html(title);
+}
 
 void Page::write(const Path& folder) const {
   for (const auto& [name, svg] : charts_) write_file(folder / (name + ".svg"), svg);
@@ -44,7 +52,8 @@ void Page::write(const Path& folder) const {
 {2}</main>
 <script>{3}</script>
 </html>
-)", escaped(title_), page_css, body_, page_js));
+)",
+                                                 escaped(title_), page_css, body_, page_js));
 }
 
 }  // namespace tapewalk

@@ -9,7 +9,7 @@ namespace tapewalk {
 struct Replay {
   struct Frame {
     std::vector<Stroke> picture;
-    double total_reward;       // Before this frame's action.
+    double total_reward;        // Before this frame's action.
     std::vector<Real> leaning;  // Each action's probability, or the mean of each continuous one.
   };
   std::vector<Frame> frames;

@@ -56,7 +56,8 @@ Comparison::Comparison(const std::vector<Path>& folders, Metric metric) : metric
   std::vector<FinishedRun> runs(folders.size());
   parallel_for(std::ssize(folders), [&](int i) {
     const Summary summary = Summary::read(folders[i]);
-    runs[i] = {read_config(folders[i] / "config.json"), summary, read_history(folders[i], summary.steps, {})};
+    runs[i] = {read_config(folders[i] / "config.json"), summary,
+               read_history(folders[i], summary.steps, {})};
   });
 
   // A seed that is there twice is the same run, and counts once.
@@ -67,8 +68,10 @@ Comparison::Comparison(const std::vector<Path>& folders, Metric metric) : metric
     for (const auto& [seed, run] : by_seed) {
       setting.scores.push_back(score_of(*run, metric));
       setting.diverged += !run->summary.failure.empty();
-      if (run->summary.steps_to_solve) setting.steps_to_solve.push_back(*run->summary.steps_to_solve);
-      for (const auto& [column, curve] : run->history.curves) setting.curves[column].push_back(curve);
+      if (run->summary.steps_to_solve)
+        setting.steps_to_solve.push_back(*run->summary.steps_to_solve);
+      for (const auto& [column, curve] : run->history.curves)
+        setting.curves[column].push_back(curve);
     }
   }
   name_settings();
@@ -90,7 +93,8 @@ void Comparison::name_settings() {
     for (Setting& setting : settings_) {
       const std::string value = each.is_in_use(setting.settings) ? each.get(setting.settings) : "";
       setting.varied[each.name] = value;
-      if (!value.empty()) setting.label += fmt::format("{}{}={}", setting.label.empty() ? "" : " ", each.name, value);
+      if (!value.empty())
+        setting.label += fmt::format("{}{}={}", setting.label.empty() ? "" : " ", each.name, value);
     }
   }
   if (settings_.size() == 1) settings_[0].label = "all runs";
@@ -102,10 +106,12 @@ void Comparison::score_settings() {
   for (const Setting& setting : settings_) {
     for (const double score : setting.scores) lowest = std::fmin(lowest, score);
   }
-  if (std::isnan(lowest)) throw Failure("no run has a score: each one diverged, or finished no episode");
+  if (std::isnan(lowest))
+    throw Failure("no run has a score: each one diverged, or finished no episode");
   parallel_for(std::ssize(settings_), [&](int i) {
     Setting& setting = settings_[i];
-    std::ranges::replace_if(setting.scores, [](double score) { return std::isnan(score); }, lowest);
+    std::ranges::replace_if(
+        setting.scores, [](double score) { return std::isnan(score); }, lowest);
     setting.score = interquartile_mean(setting.scores);
     setting.interval = bootstrap_interval(setting.scores, Random(0));
   });
@@ -114,20 +120,27 @@ void Comparison::score_settings() {
 std::string Comparison::method() const {
   const bool evaluated = metric_ == Metric::evaluation && settings_[0].settings.eval_episodes > 0;
   return fmt::format(
-      "A run's score is {}. A setting's is the interquartile mean over its seeds, with a 95% bootstrap interval, "
-      "which is too narrow below about 10 seeds. A run that diverged counts as the lowest score seen.",
-      evaluated ? "its evaluation" : metric_ == Metric::average ? "the mean height of its learning curve" : "the mean of its last 20 training returns");
+      "A run's score is {}. A setting's is the interquartile mean over its seeds, with a 95% "
+      "bootstrap interval, "
+      "which is too narrow below about 10 seeds. A run that diverged counts as the lowest score "
+      "seen.",
+      evaluated                    ? "its evaluation"
+      : metric_ == Metric::average ? "the mean height of its learning curve"
+                                   : "the mean of its last 20 training returns");
 }
 
 Table Comparison::scores_table() const {
-  Table table{{{"setting", "seeds", "diverged", "score", "95% interval", "solved", "median steps to solve"}}};
+  Table table{{{"setting", "seeds", "diverged", "score", "95% interval", "solved",
+                "median steps to solve"}}};
   for (const Setting& each : settings_) {
     const bool has_score = each.diverged < std::ssize(each.scores);
     const bool has_interval = has_score && each.scores.size() > 1;
     const std::optional<double> steps = median_steps_to_solve(each);
     table.rows.push_back({each.label, readable(each.scores.size()), readable(each.diverged),
                           has_score ? readable(each.score) : "-",
-                          has_interval ? fmt::format("{} to {}", readable(each.interval.low), readable(each.interval.high)) : "-",
+                          has_interval ? fmt::format("{} to {}", readable(each.interval.low),
+                                                     readable(each.interval.high))
+                                       : "-",
                           readable(each.steps_to_solve.size()), steps ? readable(*steps) : "-"});
   }
   return table;
@@ -157,8 +170,11 @@ Table Comparison::contests_table() const {
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     const auto [a, b, probability] = pairs[i];
     if (best.emplace(a->settings.env, a).first->second != a && ranked.size() > 6) continue;
-    const char* verdict = p_values[i] >= 0.05 ? "the data cannot tell them apart" : probability > 0.5 ? "A is better" : "B is better";
-    table.rows.push_back({a->label, b->label, fmt::format("{:.2f}", probability), fmt::format("{:.2g}", p_values[i]), verdict});
+    const char* verdict = p_values[i] >= 0.05 ? "the data cannot tell them apart"
+                          : probability > 0.5 ? "A is better"
+                                              : "B is better";
+    table.rows.push_back({a->label, b->label, fmt::format("{:.2f}", probability),
+                          fmt::format("{:.2g}", p_values[i]), verdict});
   }
   return table;
 }
@@ -166,14 +182,16 @@ Table Comparison::contests_table() const {
 Table Comparison::csv_table() const {
   Table table{{{"setting"}}};
   for (const auto& [name, value] : settings_[0].varied) table.rows[0].push_back(name);
-  table.rows[0].insert(table.rows[0].end(), {"seeds", "diverged", "iqm", "iqm_low", "iqm_high", "solved", "steps_to_solve"});
+  table.rows[0].insert(table.rows[0].end(), {"seeds", "diverged", "iqm", "iqm_low", "iqm_high",
+                                             "solved", "steps_to_solve"});
   for (const Setting& each : settings_) {
     std::vector<std::string> row{each.label};
     for (const auto& [name, value] : each.varied) row.push_back(value);
     const double missing = each.diverged < std::ssize(each.scores) ? 0 : NAN;
-    for (const double value : {1.0 * each.scores.size(), 1.0 * each.diverged, each.score + missing,
-                               each.interval.low + missing, each.interval.high + missing,
-                               1.0 * each.steps_to_solve.size(), median_steps_to_solve(each).value_or(NAN)}) {
+    for (const double value :
+         {1.0 * each.scores.size(), 1.0 * each.diverged, each.score + missing,
+          each.interval.low + missing, each.interval.high + missing,
+          1.0 * each.steps_to_solve.size(), median_steps_to_solve(each).value_or(NAN)}) {
       row.push_back(std::isnan(value) ? "" : fmt::format("{:.10g}", value));
     }
     table.rows.push_back(row);
@@ -184,7 +202,8 @@ Table Comparison::csv_table() const {
 std::string Comparison::to_text() const {
   const Table contests = contests_table();
   return fmt::format("{}\n{}{}\n", scores_table().to_text(),
-                     contests.rows.size() > 1 ? contests.to_text() + '\n' : "", wrapped_text(method()));
+                     contests.rows.size() > 1 ? contests.to_text() + '\n' : "",
+                     wrapped_text(method()));
 }
 
 void Comparison::write(const Path& folder, const std::string& command) const {
@@ -196,7 +215,8 @@ void Comparison::write(const Path& folder, const std::string& command) const {
   page.table(scores_table());
   DotChart scores{"Scores, with 95% intervals", "interquartile mean over seeds"};
   for (const Setting& each : settings_) {
-    if (each.diverged < std::ssize(each.scores)) scores.rows.push_back({each.label, each.score, each.interval.low, each.interval.high});
+    if (each.diverged < std::ssize(each.scores))
+      scores.rows.push_back({each.label, each.score, each.interval.low, each.interval.high});
   }
   page.chart("scores", scores.to_svg());
   add_log_charts(page, [&](const std::string& column) {
@@ -206,12 +226,16 @@ void Comparison::write(const Path& folder, const std::string& command) const {
     }
     return curves;
   });
-  page.paragraph("Each line is the interquartile mean over seeds, and its band holds the middle half of them. "
-                 "The charts of curves show at most the first 28 settings.");
+  page.paragraph(
+      "Each line is the interquartile mean over seeds, and its band holds the middle half of them. "
+      "The charts of curves show at most the first 28 settings.");
   if (const Table contests = contests_table(); contests.rows.size() > 1) {
     page.heading("Which is better?");
-    page.paragraph("P(A beats B) is the chance that one run of A outscores one run of B. The p-values are Mann and "
-                   "Whitney's, with Holm's correction for the number of pairs; a verdict needs one below 0.05.");
+    page.paragraph(
+        "P(A beats B) is the chance that one run of A outscores one run of B. The p-values are "
+        "Mann and "
+        "Whitney's, with Holm's correction for the number of pairs; a verdict needs one below "
+        "0.05.");
     page.table(contests);
   }
   page.heading("To run it again");

@@ -50,7 +50,8 @@ Choices parse_config(const std::string& text) {
     }
     return true;
   };
-  require(text.find('\0') == std::string::npos, "it is not UTF-8 text; if it is UTF-16, save it again as UTF-8");
+  require(text.find('\0') == std::string::npos,
+          "it is not UTF-8 text; if it is UTF-16, save it again as UTF-8");
   Json object;
   try {
     object = Json::parse(text, watch, true, /*ignore_comments=*/true);
@@ -87,12 +88,14 @@ Choices choices_of(const Settings& settings) {
 }
 
 Settings resolve(const Request& request, const Catalog& catalog) {
-  require(request.config.empty() || request.preset.empty(), "--config conflicts with --preset: give one of the two");
+  require(request.config.empty() || request.preset.empty(),
+          "--config conflicts with --preset: give one of the two");
   const Layer flags{request.flags};
   Layer base;
   if (!request.config.empty()) base = layer_from_file(request.config);
   if (!request.preset.empty()) {
-    base.choices = with_context("--preset", [&] { return choices_of(preset(request.preset).settings); });
+    base.choices =
+        with_context("--preset", [&] { return choices_of(preset(request.preset).settings); });
   }
 
   // The environment and the algorithm come first, since they select the defaults.
@@ -100,16 +103,18 @@ Settings resolve(const Request& request, const Catalog& catalog) {
   for (const char* name : {"env", "algo"}) base.apply(field(name), settings);
   const Algorithm base_algo = settings.algo;
   for (const char* name : {"env", "algo"}) flags.apply(field(name), settings);
-  const EnvironmentSpec spec = with_context((flags.choices.contains("env") ? flags : base).name_of(field("env")),
-                                            [&] { return find_environment(settings.env, catalog).spec(); });
+  const EnvironmentSpec spec =
+      with_context((flags.choices.contains("env") ? flags : base).name_of(field("env")),
+                   [&] { return find_environment(settings.env, catalog).spec(); });
   const Algorithm algo = settings.algo;
   settings = default_settings(spec.name, algo);
 
   for (const Field& each : fields()) {
     // A file made for another algorithm than the flag's may keep that one's settings.
     const Layer& source = flags.choices.contains(each.name) || algo != base_algo ? flags : base;
-    require(each.is_used_by(algo) || !source.choices.contains(each.name), "{} is not a setting of --algo {}",
-            source.name_of(each), field("algo").get({.algo = algo}));
+    require(each.is_used_by(algo) || !source.choices.contains(each.name),
+            "{} is not a setting of --algo {}", source.name_of(each),
+            field("algo").get({.algo = algo}));
   }
   for (const Layer* layer : {&std::as_const(base), &flags}) {
     for (const Field& each : fields()) {
@@ -119,8 +124,10 @@ Settings resolve(const Request& request, const Catalog& catalog) {
   settings.env = spec.name;
 
   // A default gives way to the flags around it.
-  if (algo == Algorithm::ppo && !flags.choices.contains("minibatch") && !base.choices.contains("minibatch")) {
-    settings.minibatch = std::min<std::int64_t>(settings.minibatch, std::int64_t{settings.envs} * settings.rollout);
+  if (algo == Algorithm::ppo && !flags.choices.contains("minibatch") &&
+      !base.choices.contains("minibatch")) {
+    settings.minibatch =
+        std::min<std::int64_t>(settings.minibatch, std::int64_t{settings.envs} * settings.rollout);
   }
   validate(settings, spec);
   return settings;
@@ -148,7 +155,8 @@ std::string config_json(const Settings& settings) {
 
 // Inside single quotes only a single quote is special, and '\'' stands for one.
 std::string shell_command(const std::vector<std::string>& words) {
-  constexpr const char* plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:=";
+  constexpr const char* plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:=";
   std::vector<std::string> quoted = words;
   for (std::string& word : quoted) {
     if (!word.empty() && word.find_first_not_of(plain) == std::string::npos) continue;
@@ -160,7 +168,8 @@ std::string shell_command(const std::vector<std::string>& words) {
 std::vector<std::string> flags_of(const Choices& choices) {
   std::vector<std::string> words;
   for (const Field& each : fields()) {
-    if (choices.contains(each.name)) words.insert(words.end(), {each.flag(), choices.at(each.name)});
+    if (choices.contains(each.name))
+      words.insert(words.end(), {each.flag(), choices.at(each.name)});
   }
   return words;
 }

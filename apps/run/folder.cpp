@@ -62,8 +62,10 @@ OutputFolder OutputFolder::create(const Path& path, const std::string& name) {
   return with_context("--out", [&] {
     OutputFolder folder(path);
     for (const auto& entry : std::filesystem::directory_iterator(path)) {
-      require(is_draft(entry.path()), "{} is not empty, and earlier work is never overwritten. Choose another folder{}",
-              path.string(), exists(path / "config.json") ? ", or go on with that run by --resume" : "");
+      require(is_draft(entry.path()),
+              "{} is not empty, and earlier work is never overwritten. Choose another folder{}",
+              path.string(),
+              exists(path / "config.json") ? ", or go on with that run by --resume" : "");
     }
     return folder;
   });

@@ -15,7 +15,8 @@ namespace {
 // Calls visit(step, values) for each row of a log, where values are those of the wanted columns.
 // A column that the log does not have reads as NaN.
 template <class Visit>
-void for_each_log_row(const Path& path, const std::vector<std::string>& wanted, const Visit& visit) {
+void for_each_log_row(const Path& path, const std::vector<std::string>& wanted,
+                      const Visit& visit) {
   std::ifstream file(path);
   std::string line;
   require(bool(std::getline(file, line)), "cannot read {}", path.string());
@@ -25,7 +26,8 @@ void for_each_log_row(const Path& path, const std::vector<std::string>& wanted, 
     const auto found = std::ranges::find(wanted, folded(header[i]));
     if (found != wanted.end() || folded(header[i]) == "step") place_of[i] = found - wanted.begin();
   }
-  require(std::ranges::count(place_of, wanted.size()) == 1, "{} has no column \"step\"", path.string());
+  require(std::ranges::count(place_of, wanted.size()) == 1, "{} has no column \"step\"",
+          path.string());
 
   Sample row(wanted.size() + 1, NAN);
   for (std::int64_t number = 2; std::getline(file, line); ++number) {
@@ -34,7 +36,8 @@ void for_each_log_row(const Path& path, const std::vector<std::string>& wanted, 
     for (const int place : place_of) {
       const std::string_view cell = rest.substr(0, rest.find(','));
       const std::optional<double> value = place < 0 ? 0 : to_number(cell);
-      require(value.has_value(), "{}, line {}: \"{}\" is not a number", path.string(), number, cell);
+      require(value.has_value(), "{}, line {}: \"{}\" is not a number", path.string(), number,
+              cell);
       if (place >= 0) row[place] = *value;
       rest.remove_prefix(std::min(cell.size() + 1, rest.size()));
     }
@@ -78,7 +81,8 @@ class Thinner {
   }
 
   double stretch_;
-  double start_ = 0, count_ = 0, steps_ = 0, sum_ = 0, squares_ = 0, low_ = HUGE_VAL, high_ = -HUGE_VAL;
+  double start_ = 0, count_ = 0, steps_ = 0, sum_ = 0, squares_ = 0, low_ = HUGE_VAL,
+         high_ = -HUGE_VAL;
   Curve curve_;
 };
 
@@ -88,12 +92,15 @@ History read_history(const Path& folder, double steps, std::optional<double> sol
   History history;
   Thinner returns(steps);
   std::deque<double> recent;
-  const auto recent_mean = [&] { return std::accumulate(recent.begin(), recent.end(), 0.0) / recent.size(); };
+  const auto recent_mean = [&] {
+    return std::accumulate(recent.begin(), recent.end(), 0.0) / recent.size();
+  };
   for_each_log_row(folder / "episodes.csv", {"return"}, [&](double step, const Sample& row) {
     returns.add(step, row[0]);
     recent.push_back(row[0]);
     if (recent.size() > History::recent_episodes) recent.pop_front();
-    if (solved_at && !history.steps_to_solve && recent.size() == History::recent_episodes && recent_mean() >= *solved_at) {
+    if (solved_at && !history.steps_to_solve && recent.size() == History::recent_episodes &&
+        recent_mean() >= *solved_at) {
       history.steps_to_solve = step;
     }
   });
@@ -107,7 +114,8 @@ History read_history(const Path& folder, double steps, std::optional<double> sol
     for (std::size_t i = 0; i < columns.size(); ++i) thinners[i].add(step, row[i]);
     history.mean_gradient_norm += (row[0] - history.mean_gradient_norm) / ++updates;
   });
-  for (std::size_t i = 0; i < columns.size(); ++i) history.curves[columns[i]] = thinners[i].finish();
+  for (std::size_t i = 0; i < columns.size(); ++i)
+    history.curves[columns[i]] = thinners[i].finish();
   return history;
 }
 

@@ -13,7 +13,8 @@ void require_at_least(const Path& path, std::int64_t length) {
   std::error_code problem;
   const std::uintmax_t size = std::filesystem::file_size(path, problem);
   require(length == 0 || (!problem && size >= static_cast<std::uintmax_t>(length)),
-          "{} is missing or cut short: the checkpoint expects {} bytes of it", path.string(), length);
+          "{} is missing or cut short: the checkpoint expects {} bytes of it", path.string(),
+          length);
 }
 
 // Checks both files before either is cut back.
@@ -68,7 +69,8 @@ void Logs::add(const Trainer& trainer, const Update& update) {
 
   text_.clear();
   const auto add_cells = [&](std::initializer_list<double> values) {
-    for (const double value : values) fmt::format_to(out, FMT_COMPILE(",{}"), static_cast<float>(value));
+    for (const double value : values)
+      fmt::format_to(out, FMT_COMPILE(",{}"), static_cast<float>(value));
   };
   fmt::format_to(out, FMT_COMPILE("{},{}"), trainer.updates(), trainer.steps());
   add_cells({update.policy_loss, update.entropy, update.gradient_norm, trainer.learning_rate()});

@@ -18,7 +18,9 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-double seconds_since(Clock::time_point start) { return std::chrono::duration<double>(Clock::now() - start).count(); }
+double seconds_since(Clock::time_point start) {
+  return std::chrono::duration<double>(Clock::now() - start).count();
+}
 
 // Returns how much of the logs the checkpoint covers. A run killed before its first starts again.
 Logs::Lengths restore_run(Trainer& trainer, const OutputFolder& folder) {
@@ -27,7 +29,8 @@ Logs::Lengths restore_run(Trainer& trainer, const OutputFolder& folder) {
   folder.remove_drafts();
   const Path path = folder / "checkpoint.safetensors";
   if (!exists(path)) {
-    require(!exists(folder / "summary.json"), "the run in {} is over and has no checkpoint", folder.path().string());
+    require(!exists(folder / "summary.json"), "the run in {} is over and has no checkpoint",
+            folder.path().string());
     return {};
   }
   const TensorFile file = read_tensor_file(path);
@@ -49,12 +52,13 @@ void save_run(Trainer& trainer, Logs& logs, const OutputFolder& folder) {
   Checkpoint::Notes notes{{"episodes_csv_bytes", std::to_string(lengths.episodes)},
                           {"updates_csv_bytes", std::to_string(lengths.updates)}};
   for (const auto& [name, value] : choices_of(trainer.settings())) notes["setting." + name] = value;
-  write_file(folder / "checkpoint.safetensors", Checkpoint::of(trainer, notes).serialize(), Durable::yes);
+  write_file(folder / "checkpoint.safetensors", Checkpoint::of(trainer, notes).serialize(),
+             Durable::yes);
   save_policy(trainer.policy(), trainer.environment().spec(), folder / "policy.safetensors");
 }
 
-void train_and_evaluate(Trainer& trainer, Logs& logs, const OutputFolder& folder, const RunOptions& options,
-                        Summary& summary) {
+void train_and_evaluate(Trainer& trainer, Logs& logs, const OutputFolder& folder,
+                        const RunOptions& options, Summary& summary) {
   const std::int64_t first_step = trainer.steps();
   const Clock::time_point start = Clock::now();
   Clock::time_point saved = start;
@@ -64,26 +68,33 @@ void train_and_evaluate(Trainer& trainer, Logs& logs, const OutputFolder& folder
       saved = Clock::now();
     }
     logs.add(trainer, trainer.update());
-    if (options.on_update) summary.was_interrupted = !options.on_update(trainer) && !trainer.is_done();
+    if (options.on_update)
+      summary.was_interrupted = !options.on_update(trainer) && !trainer.is_done();
   }
   save_run(trainer, logs, folder);
   summary.seconds = seconds_since(start);
   summary.steps_per_second = (trainer.steps() - first_step) / summary.seconds;
-  if (trainer.is_done() && trainer.settings().eval_episodes > 0) summary.evaluation = trainer.evaluate();
+  if (trainer.is_done() && trainer.settings().eval_episodes > 0)
+    summary.evaluation = trainer.evaluate();
 }
 
 }  // namespace
 
 Summary train(const Environment& environment, const Settings& settings, const RunOptions& options) {
   Trainer trainer(environment, settings, options.networks);
-  const std::string name = fmt::format("{}-{}", environment.spec().name, field("algo").get(settings));
-  const OutputFolder folder = options.resume ? OutputFolder::reopen(options.out) : OutputFolder::create(options.out, name);
-  if (!options.resume) write_file(folder / "config.json", config_json(trainer.settings()), Durable::yes);
-  Logs logs(folder.path(), settings, options.resume ? restore_run(trainer, folder) : Logs::Lengths{});
+  const std::string name =
+      fmt::format("{}-{}", environment.spec().name, field("algo").get(settings));
+  const OutputFolder folder =
+      options.resume ? OutputFolder::reopen(options.out) : OutputFolder::create(options.out, name);
+  if (!options.resume)
+    write_file(folder / "config.json", config_json(trainer.settings()), Durable::yes);
+  Logs logs(folder.path(), settings,
+            options.resume ? restore_run(trainer, folder) : Logs::Lengths{});
 
   Summary summary{.out = folder.path()};
   try {
-    with_threads(settings.threads, [&] { train_and_evaluate(trainer, logs, folder, options, summary); });
+    with_threads(settings.threads,
+                 [&] { train_and_evaluate(trainer, logs, folder, options, summary); });
   } catch (const Divergence& divergence) {
     summary.failure = divergence.what();
     logs.sync();

@@ -23,6 +23,7 @@ struct RunOptions {
 
 // A run that diverges keeps its logs and its last good files, and returns with `failure` set.
 // Trouble with the disk throws a Failure.
-Summary train(const Environment& environment, const Settings& settings, const RunOptions& options = {});
+Summary train(const Environment& environment, const Settings& settings,
+              const RunOptions& options = {});
 
 }  // namespace tapewalk

@@ -28,7 +28,8 @@ nlohmann::json stored_part(const Summary& summary) {
 
 std::string Summary::to_json() const {
   nlohmann::json object = stored_part(*this);
-  object.update({{"out", out.string()}, {"seconds", seconds}, {"steps_per_second", steps_per_second}});
+  object.update(
+      {{"out", out.string()}, {"seconds", seconds}, {"steps_per_second", steps_per_second}});
   return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
@@ -38,8 +39,11 @@ Summary Summary::read(const Path& folder) {
   const Path path = folder / "summary.json";
   try {
     const auto object = nlohmann::json::parse(read_file(path, 1 << 20));
-    require(object.at("format_version") == summary_version, "{} has a format version that this Tapewalk does not read", path.string());
-    const auto number = [&](const char* key) { return object.at(key).is_null() ? NAN : object.at(key).get<double>(); };
+    require(object.at("format_version") == summary_version,
+            "{} has a format version that this Tapewalk does not read", path.string());
+    const auto number = [&](const char* key) {
+      return object.at(key).is_null() ? NAN : object.at(key).get<double>();
+    };
     Summary summary{.steps = object.at("steps"),
                     .episodes = object.at("episodes"),
                     .gradient_steps = object.at("gradient_steps"),
@@ -49,11 +53,13 @@ Summary Summary::read(const Path& folder) {
                     .out = folder};
     if (!std::isnan(number("steps_to_solve"))) summary.steps_to_solve = number("steps_to_solve");
     if (object.at("eval_episodes") != 0) {
-      summary.evaluation = {object.at("eval_episodes"), number("eval_return"), number("eval_deviation")};
+      summary.evaluation = {object.at("eval_episodes"), number("eval_return"),
+                            number("eval_deviation")};
     }
     return summary;
   } catch (const nlohmann::json::exception& problem) {
-    fail("{} is damaged: {}. Delete it, and --resume writes it again", path.string(), problem.what());
+    fail("{} is damaged: {}. Delete it, and --resume writes it again", path.string(),
+         problem.what());
   }
 }
 

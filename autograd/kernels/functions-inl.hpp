@@ -51,7 +51,9 @@ HWY_INLINE V greater(V a, V b) { return hn::IfThenElseZero(hn::Gt(a, b), all(1))
 HWY_INLINE V equal(V a, V b) { return hn::IfThenElseZero(hn::Eq(a, b), all(1)); }
 HWY_INLINE V step(V a, V b) { return hn::IfThenElse(hn::Eq(a, b), all(0.5), greater(a, b)); }
 HWY_INLINE V keep_if_positive(V a, V b) { return hn::IfThenElseZero(hn::Gt(b, all(0)), a); }
-HWY_INLINE V times_sign(V a, V b) { return hn::Mul(a, hn::Sub(greater(b, all(0)), greater(all(0), b))); }
+HWY_INLINE V times_sign(V a, V b) {
+  return hn::Mul(a, hn::Sub(greater(b, all(0)), greater(all(0), b)));
+}
 HWY_INLINE V sigmoid_slope(V a, V b) { return hn::Mul(hn::Mul(a, b), hn::Sub(all(1), b)); }
 HWY_INLINE V tanh_slope(V a, V b) { return hn::Mul(a, hn::NegMulAdd(b, b, all(1))); }
 
@@ -67,25 +69,29 @@ HWY_INLINE V relu(V x) { return hn::IfThenZeroElse(hn::Lt(x, all(0)), x); }
 HWY_INLINE V exp(V x) {
   const V inside = hn::Min(hn::Max(x, all(-1001)), all(single_precision ? 104 : 706));
   const auto outside = hn::Or(hn::Gt(x, inside), hn::IsNaN(x));
-  return except_in(outside, x, [](Real v) { return std::exp(v); }, hn::Exp(d, inside));
+  return except_in(
+      outside, x, [](Real v) { return std::exp(v); }, hn::Exp(d, inside));
 }
 
 HWY_INLINE V log(V x) {
   const auto inside = hn::And(hn::Gt(x, all(0)), hn::IsFinite(x));
   const V result = hn::Log(d, hn::IfThenElse(inside, x, all(1)));
-  return except_in(hn::Not(inside), x, [](Real v) { return std::log(v); }, result);
+  return except_in(
+      hn::Not(inside), x, [](Real v) { return std::log(v); }, result);
 }
 
 HWY_INLINE V sin(V x) {
   const auto inside = hn::Lt(hn::Abs(x), all(1000));
   const V result = hn::Sin(d, hn::IfThenElseZero(inside, x));
-  return except_in(hn::Not(inside), x, [](Real v) { return std::sin(v); }, result);
+  return except_in(
+      hn::Not(inside), x, [](Real v) { return std::sin(v); }, result);
 }
 
 HWY_INLINE V cos(V x) {
   const auto inside = hn::Lt(hn::Abs(x), all(1000));
   const V result = hn::Cos(d, hn::IfThenElseZero(inside, x));
-  return except_in(hn::Not(inside), x, [](Real v) { return std::cos(v); }, result);
+  return except_in(
+      hn::Not(inside), x, [](Real v) { return std::cos(v); }, result);
 }
 
 // In float, x P(x^2) / Q(x^2): a minimax fit on [0, 9], within 2.2e-8 of tanh before rounding. It
@@ -121,7 +127,8 @@ HWY_INLINE V erf(V x) {
     const V p = polynomial(t, 0, 0.254829592, -0.284496736, 1.421413741, -1.453152027, 1.061405429);
     return hn::CopySign(hn::NegMulAdd(p, exp(hn::Neg(hn::Mul(x, x))), all(1)), x);
   } else {
-    return except_in(hn::FirstN(d, lanes), x, [](Real v) { return std::erf(v); }, x);
+    return except_in(
+        hn::FirstN(d, lanes), x, [](Real v) { return std::erf(v); }, x);
   }
 }
 

@@ -96,14 +96,13 @@ HWY_NOINLINE void column_of_tiles(const PanelProduct& product) {
 HWY_INLINE Rows<const Real> panel_of(const Matrix& b, Real* buffer) {
   if (b.column_step == 1 && b.columns % lanes == 0) return {b.data, b.row_step};
   for_each_chunk(b.columns, [=](auto at) HWY_ATTR {
-    const auto write = [=](int k, V row) HWY_ATTR {
-      hn::Store(row, d, buffer + k * panel_width + at.start);
-    };
+    const auto write = [=](int k, V row)
+                           HWY_ATTR { hn::Store(row, d, buffer + k * panel_width + at.start); };
     if (b.column_step == 1) {
       for (int k = 0; k < b.rows; ++k) write(k, at.load(b.data + k * b.row_step));
     } else {
-      transpose_strip<decltype(at)::full>(b.data + at.start * b.column_step, b.column_step, at.count, b.rows,
-                               write);
+      transpose_strip<decltype(at)::full>(b.data + at.start * b.column_step, b.column_step,
+                                          at.count, b.rows, write);
     }
   });
   return {buffer, panel_width};
@@ -159,8 +158,9 @@ template <int Height>
 HWY_INLINE void row_of_dots(const Real* rows, const Matrix& a, const Matrix& b, const Real* bias,
                             Rows<Real> c) {
   const auto next = [&](int left, auto width) HWY_ATTR {
-    dots<Height, decltype(width)::value>({rows, a.row_step}, {b.data + left * b.column_step, b.column_step}, b.rows,
-                        bias == nullptr ? nullptr : bias + left, {c[0] + left, c.step});
+    dots<Height, decltype(width)::value>(
+        {rows, a.row_step}, {b.data + left * b.column_step, b.column_step}, b.rows,
+        bias == nullptr ? nullptr : bias + left, {c[0] + left, c.step});
     return left + width;
   };
   int left = 0;
@@ -184,7 +184,7 @@ HWY_NOINLINE HWY_FLATTEN void transpose_rows(Rows<const Real> x, int rows, int c
                                              Rows<Real> y) {
   for_each_chunk(rows, [=](auto at) HWY_ATTR {
     transpose_strip<decltype(at)::full>(x[at.start], x.step, at.count, columns,
-                             [=](int j, V column) HWY_ATTR { at.store(column, y[j]); });
+                                        [=](int j, V column) HWY_ATTR { at.store(column, y[j]); });
   });
 }
 
@@ -222,7 +222,8 @@ void multiply(const Matrix& a, const Matrix& b, const Real* bias, Real* c, Size 
     const bool is_thin = whole.rows <= 8 || whole.columns <= lanes / 2;
     if (a.columns >= lanes && is_thin) return by_dots(a, b, bias, out);
     if (whole.rows == 1) {
-      static constexpr std::array loops{by_strips<0>, by_strips<1>, by_strips<2>, by_strips<3>, by_strips<4>, by_strips<5>, by_strips<6>};
+      static constexpr std::array loops{by_strips<0>, by_strips<1>, by_strips<2>, by_strips<3>,
+                                        by_strips<4>, by_strips<5>, by_strips<6>};
       const bool is_known = b.rows == b.column_step && b.rows < std::ssize(loops);
       return loops[is_known ? b.rows : 0](a.data, b, bias, c);
     }
@@ -248,15 +249,18 @@ HWY_EXPORT(multiply);
 HWY_EXPORT(transpose_matrix);
 
 // Threads take rows of c, or columns where c has few rows.
-HWY_NOINLINE void multiply_in_parts(const Matrix& a, const Matrix& b, const Real* bias, Real* c, std::int64_t work) {
+HWY_NOINLINE void multiply_in_parts(const Matrix& a, const Matrix& b, const Real* bias, Real* c,
+                                    std::int64_t work) {
   const Size whole{a.rows, b.columns};
   const bool by_rows = a.rows > (b.row_step == 1 ? b.columns / 2 : std::min(b.columns, 31));
   const int size = by_rows ? a.rows : b.columns;
   const int least = std::max<int>(16, size * multiply_adds_per_thread / work);
   split(size, least, [&](int first, int count) {
     const auto compute = HWY_DYNAMIC_DISPATCH(multiply);
-    if (by_rows) return compute(a.part(first, 0, count, a.columns), b, bias, c + first * b.columns, whole);
-    compute(a, b.part(0, first, b.rows, count), bias == nullptr ? nullptr : bias + first, c + first, whole);
+    if (by_rows)
+      return compute(a.part(first, 0, count, a.columns), b, bias, c + first * b.columns, whole);
+    compute(a, b.part(0, first, b.rows, count), bias == nullptr ? nullptr : bias + first, c + first,
+            whole);
   });
 }
 

@@ -100,7 +100,9 @@ HWY_FLATTEN void fold_axis(const Real* x, Around axis, int columns, Real* y) {
   }
 }
 
-void sum_axis(const Real* x, Around axis, int columns, Real* y) { fold_axis<Sum>(x, axis, columns, y); }
+void sum_axis(const Real* x, Around axis, int columns, Real* y) {
+  fold_axis<Sum>(x, axis, columns, y);
+}
 void max_axis(const Real* x, Around axis, Real* y) { fold_axis<Max>(x, axis, axis.inner, y); }
 
 HWY_FLATTEN void repeat_axis(const Real* x, Around axis, Real* y) {
@@ -159,7 +161,9 @@ void repeat(In x, Around axis, Out y) {
 }
 
 double sum_of_squares(In x) {
-  const auto squares = [](In part) { return HWY_DYNAMIC_DISPATCH(sum_squares)(part.data(), static_cast<int>(part.size())); };
+  const auto squares = [](In part) {
+    return HWY_DYNAMIC_DISPATCH(sum_squares)(part.data(), static_cast<int>(part.size()));
+  };
   double total = 0;
   if (x.size() < 2 * elements_per_thread) {
     total = squares(x);

@@ -34,7 +34,8 @@ HWY_FLATTEN void adaptive(AdaptiveStep step, const Real* gradient, Real* m, Real
   });
 }
 
-HWY_FLATTEN void with_momentum(MomentumStep step, const Real* gradient, Real* v, Real* w, int size) {
+HWY_FLATTEN void with_momentum(MomentumStep step, const Real* gradient, Real* v, Real* w,
+                               int size) {
   for_each_chunk(size, [=](auto at) HWY_ATTR {
     const V g = all(step.gradient_scale) * at.load(gradient) + all(step.weight_decay) * at.load(w);
     const V velocity = all(step.momentum) * at.load(v) + g;

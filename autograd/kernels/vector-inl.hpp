@@ -34,7 +34,7 @@ HWY_INLINE hn::Vec<Tag> load_first(Tag tag, const Real* from, int count) {
     const hn::Half<Tag> half;
     if (count > width / 2) {
       return Combine(tag, load_first(half, from + width / 2, count - width / 2),
-                         hn::LoadU(half, from));
+                     hn::LoadU(half, from));
     }
     return Combine(tag, hn::Zero(half), load_first(half, from, count));
   }

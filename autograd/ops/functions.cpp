@@ -7,8 +7,8 @@
 namespace tapewalk {
 namespace {
 
-// Three derivatives take one pass here where ordinary ops would take several. Each is an op too, with
-// a rule of its own.
+// Three derivatives take one pass here where ordinary ops would take several. Each is an op too,
+// with a rule of its own.
 
 // g (1 - y^2)
 Var tanh_slope(Var g, Var y) {
@@ -54,9 +54,8 @@ Var relu(Var x) {
 }
 
 Var sigmoid(Var x) {
-  return unary("sigmoid", Unary::sigmoid, x, [](const Backward& back) {
-    return sigmoid_slope(back.gradient, back.result);
-  });
+  return unary("sigmoid", Unary::sigmoid, x,
+               [](const Backward& back) { return sigmoid_slope(back.gradient, back.result); });
 }
 
 Var softplus(Var x) {

@@ -138,7 +138,8 @@ Var gather(Var x, int axis, Var indices) {
   const Shape& whole = x.shape();
   require(indices.shape().rank() == whole.rank() &&
               indices.shape().without(axis) == whole.without(axis),
-          "gather: x {} and indices {} may differ only along axis {}", whole, indices.shape(), axis);
+          "gather: x {} and indices {} may differ only along axis {}", whole, indices.shape(),
+          axis);
   indices = as_constant(indices);
   return record(
       "gather", indices.shape(), {x, indices},

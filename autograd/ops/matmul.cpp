@@ -49,7 +49,8 @@ Var as_rows(Var x) { return reshape(x, {x.shape().without(-1).size(), x.shape()[
   const Shape& in = x.shape();
   const Shape& w = weight.shape();
   require(in.rank() > 0 && w.rank() == 2 && in[-1] == w[1] && bias.shape() == Shape{w[0]},
-          "linear: x [...,in], weight [out,in] and bias [out] do not fit: they are {}, {} and {}", in, w, bias.shape());
+          "linear: x [...,in], weight [out,in] and bias [out] do not fit: they are {}, {} and {}",
+          in, w, bias.shape());
   return reshape(linear(as_rows(x), weight, bias), in.with(-1, w[0]));
 }
 

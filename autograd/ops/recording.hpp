@@ -28,7 +28,9 @@ inline auto copy_of(Var x) {
 
 template <class Lambda>
 TAPEWALK_INLINE Var unary(const char* op, Unary kernel, Var x, Lambda rule) {
-  const auto forward = [&, values = x.values()](std::span<Real> y) { kernels::map(kernel, values, y); };
+  const auto forward = [&, values = x.values()](std::span<Real> y) {
+    kernels::map(kernel, values, y);
+  };
   return record(op, x.shape(), {x}, forward, rule);
 }
 
@@ -41,7 +43,9 @@ TAPEWALK_INLINE Var binary(const char* op, Binary kernel, Var a, Var b, Lambda r
   const Shape& shape = alike ? a.shape() : common_shape(op, a.shape(), b.shape());
   if (!alike && a.size() != 1) a = broadcast_to(a, shape);
   if (!alike && b.size() != 1) b = broadcast_to(b, shape);
-  const auto forward = [&, left = a.values(), right = b.values()](std::span<Real> y) { kernels::map(kernel, left, right, y); };
+  const auto forward = [&, left = a.values(), right = b.values()](std::span<Real> y) {
+    kernels::map(kernel, left, right, y);
+  };
   if constexpr (std::is_same_v<Lambda, NoGradient>) {
     return record(op, shape, {a, b}, forward, no_gradient);
   } else {

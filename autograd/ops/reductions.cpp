@@ -22,7 +22,10 @@ Var shift_of(Var x, int axis) { return detach(max(x, axis, keepdims)); }
 // Every term of a sum has derivative 1, so each gets the result's gradient.
 Var sum(Var x) {
   return record(
-      "sum", {}, {x}, [&](std::span<Real> y) { kernels::sum(x.values(), {1, x.size(), 1}, y); },
+      "sum", {}, {x},
+      [&](std::span<Real> y) {
+        kernels::sum(x.values(), {1, x.size(), 1}, y);
+      },
       [=](const Backward& back) { return broadcast_to(back.gradient, x.shape()); });
 }
 

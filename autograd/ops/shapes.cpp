@@ -70,10 +70,11 @@ const Shape& common_shape(const char* op, const Shape& a, const Shape& b) {
 
 kernels::Around around(const Shape& shape, int axis) {
   const int middle = shape.position(axis);
-  kernels::Around result{1, shape[middle], 1};
-  for (int i = 0; i < middle; ++i) result.outer *= shape[i];
-  for (int i = middle + 1; i < shape.rank(); ++i) result.inner *= shape[i];
-  return result;
+  Shape before;
+  Shape after;
+  for (int i = 0; i < middle; ++i) before.append(shape[i]);
+  for (int i = middle + 1; i < shape.rank(); ++i) after.append(shape[i]);
+  return {before.size(), shape[middle], after.size()};
 }
 
 Var reshape(Var x, const Shape& shape) {

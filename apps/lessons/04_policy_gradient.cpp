@@ -1,0 +1,61 @@
+// Lesson 4: the policy gradient, on a bandit with three arms. Here the true gradient is known, so
+// the estimate from samples can be held against it.
+
+#include "apps/lessons/lesson.hpp"
+
+using namespace tapewalk;
+
+// Hidden from the estimator, which only pulls arms.
+Tensor mean_rewards() { return Tensor::vector({1, 2, 4}); }
+
+Real pull(int arm, Random& random) { return mean_rewards()[arm] + random.normal(); }
+
+// J = sum_a pi(a) r(a)
+Var objective(Var logits) { return sum(softmax(logits) * logits.tape().constant(mean_rewards())); }
+
+// Its gradient is mean(reward grad log pi(arm)), which estimates J's. Its value means nothing.
+Var surrogate(Var logits, int pulls, Random& random) {
+  const Categorical choice(broadcast_to(logits, {pulls, 3}));
+  const Tensor arms = choice.sample(random);
+  Tensor rewards = Tensor::zeros({pulls});
+  for (int i = 0; i < pulls; ++i) rewards[i] = pull(arms[i], random);
+  return mean(choice.log_prob(arms) * logits.tape().constant(rewards));
+}
+
+// Gradient ascent with one pull a step. The curve is the true J, which the learner never sees.
+Curve train(Random random) {
+  Parameter logits(Tensor::zeros({3}));
+  SGD sgd({{"logits", &logits}}, 0.02);
+  Curve curve;
+  Tape tape;
+  for (int step = 1; step <= 1000; ++step) {
+    tape.reset();
+    curve.x.push_back(step);
+    curve.y.push_back(objective(tape.parameter(logits)).item());
+    sgd.step(tape.backward(-surrogate(tape.parameter(logits), 1, random)));
+  }
+  return curve;
+}
+
+int main(int argc, char** argv) {
+  Lesson lesson(argc, argv);
+  Random random(0);
+  Tape tape;
+  const Var logits = tape.variable(Tensor::zeros({3}));
+  const Var exact = tape.backward(objective(logits))[logits];
+  fmt::print("exact gradient   {}\n", exact);
+  double error = 0;
+  for (const int pulls : {10, 1000, 100'000}) {
+    const Var estimate = tape.backward(surrogate(logits, pulls, random))[logits];
+    error = max(abs(estimate - exact)).item();
+    fmt::print("{:>6} pulls     {}\n", pulls, estimate);
+  }
+  lesson.claim(error < 0.03, "the estimate closes in on the exact gradient");
+
+  const Result result = over_seeds("gradient ascent", 50, train);
+  lesson.claim(result.score > 3.8, "following it finds the best arm, which pays 4");
+  lesson.save("bandit.svg",
+              LineChart{"Gradient ascent on a bandit", "pulls", "expected reward J", {result.curve}}
+                  .to_svg());
+  return lesson.status();
+}

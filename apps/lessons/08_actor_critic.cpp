@@ -1,0 +1,76 @@
+// Lesson 8: actor-critic. One change from lesson 7: the critic also stands in for the rewards that
+// have not come yet, so a batch can be a few steps of episodes that are still going on.
+
+#include "apps/lessons/lesson.hpp"
+
+using namespace tapewalk;
+
+// Generalized advantage estimation, from V(s) and V(s') for each row.
+Tensor advantages_of(const Batch& batch, Var values, Var next_values, double gamma, double lambda) {
+  Tensor advantages = Tensor::zeros({batch.size()});
+  for (int t = batch.size() - 1; t >= 0; --t) {
+    const double future = batch.endings[t] == Ending::terminated ? 0 : next_values.values()[t];
+    const double surprise = batch.rewards[t] + gamma * future - values.values()[t];
+    const double later = batch.endings[t] == Ending::none ? advantages[t + 1] : 0;
+    advantages[t] = surprise + gamma * lambda * later;
+  }
+  return advantages;
+}
+
+Curve train(Random random, double lambda) {
+  const CartPole cartpole;
+  Collector collector(cartpole, 3, random.stream(0));
+  Policy policy(cartpole.spec(),
+                std::make_shared<Sequential>(mlp({4, 32, 2}, Activation::tanh, random)));
+  Sequential critic = mlp({4, 32, 1}, Activation::tanh, random);
+  Adam adam(policy.parameters(), 2e-3);
+  Adam critic_adam(critic.parameters(), 3e-2);
+  Batch batch;
+  Tape tape;
+  Curve curve;
+  while (collector.steps_taken < 100'000) {
+    collector.collect_rollout(policy, 32, batch);
+    log_returns(batch, curve);
+
+    tape.reset();
+    const Var observations = tape.constant(batch.observations);
+    const Var values = reshape(critic(observations), {batch.size()});
+    const Var next_values = critic(tape.constant(batch.next_observations));
+    const Var advantages = tape.constant(advantages_of(batch, values, next_values, 0.99, lambda));
+    const Categorical choice(policy(observations));
+    adam.step(tape.backward(-mean(choice.log_prob(batch.actions) * advantages)));
+    critic_adam.step(tape.backward(mse_loss(values, detach(values) + advantages)));
+  }
+  return curve;
+}
+
+// The critic is blind here, as the policy is: it cannot tell the corridor's cells apart.
+void measure(Lesson& lesson) {
+  const Tabular corridor = short_corridor();
+  Policy policy = uniform_policy(corridor);
+  const ValueFunction values = fit_values(corridor, policy, Returns::to_go, Random(1));
+  const Study study = study_estimators(
+      corridor, policy,
+      {gae_estimator(0, values), gae_estimator(0.9, values), gae_estimator(1, values)}, 100'000,
+      Random(2));
+  fmt::print("exact gradient  {:5.2f}\n", study.truth.mean[0]);
+  for (const Measurement& each : study.measurements) {
+    fmt::print("{:<15} {:5.2f} +- {:.2f}, variance {:.0f}\n", each.name, each.mean[0],
+               each.standard_error[0], each.variance);
+  }
+  const Measurement& trusting = study.measurements.front();
+  const Measurement& wary = study.measurements.back();
+  lesson.claim(trusting.is_biased && !wary.is_biased && trusting.variance < wary.variance,
+               "lambda 0 has less variance, and lambda 1 no bias\n");
+}
+
+int main(int argc, char** argv) {
+  Lesson lesson(argc, argv);
+  measure(lesson);
+  const Result one_step = over_seeds("lambda 0", 40, [](Random r) { return train(r, 0); });
+  const Result blend = over_seeds("lambda 0.95", 40, [](Random r) { return train(r, 0.95); });
+  lesson.claim(blend.score > 300, "it learns from 32 steps at a time");
+  lesson.save("actor-critic.svg",
+              learning_chart("Actor-critic on CartPole", {one_step.curve, blend.curve}));
+  return lesson.status();
+}

@@ -1,0 +1,24 @@
+"""The flags of `tapewalk train` that the peers understand."""
+
+import argparse
+
+
+def widths(text: str) -> list[int]:
+    return [int(width) for width in text.split(",")]
+
+
+def parse_job(description: str | None, steps: int) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description, allow_abbrev=False)
+    parser.add_argument("--env", choices=["CartPole-v1", "Pendulum-v1"], default="CartPole-v1")
+    parser.add_argument("--algo", choices=["reinforce", "ppo"], default="reinforce")
+    parser.add_argument("--activation", choices=["tanh", "relu"], default="tanh")
+    parser.add_argument("--hidden", type=widths, default=[32])
+    numbers = dict(
+        steps=steps, seed=0, envs=4, rollout=128, epochs=4, minibatch=128, lr=1e-3, gamma=0.99
+    )
+    for name, default in numbers.items():
+        parser.add_argument(f"--{name}", type=type(default), default=default)
+    args, _ = parser.parse_known_args()
+    if args.algo == "reinforce" and args.env != "CartPole-v1":
+        parser.error("the peers run REINFORCE on CartPole-v1 only")
+    return args

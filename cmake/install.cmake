@@ -1,0 +1,25 @@
+# cmake --install, find_package(tapewalk), and the packages that cpack makes.
+include(CMakePackageConfigHelpers)
+
+set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tapewalk)
+get_property(libraries GLOBAL PROPERTY TAPEWALK_LIBRARIES)
+install(TARGETS ${libraries} tapewalk_all EXPORT tapewalk-targets)
+install(TARGETS tapewalk)
+install(EXPORT tapewalk-targets NAMESPACE tapewalk:: DESTINATION ${package_folder})
+install(DIRECTORY base autograd nn envs rl lab apps DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tapewalk
+        FILES_MATCHING PATTERN "*.hpp" PATTERN "*-inl.hpp" EXCLUDE PATTERN lessons EXCLUDE)
+install(DIRECTORY examples/starter DESTINATION ${CMAKE_INSTALL_DATADIR}/tapewalk)
+
+write_basic_package_version_file(${PROJECT_BINARY_DIR}/tapewalk-config-version.cmake
+                                 COMPATIBILITY SameMinorVersion)
+install(FILES cmake/tapewalk-config.cmake ${PROJECT_BINARY_DIR}/tapewalk-config-version.cmake
+        DESTINATION ${package_folder})
+
+set(CPACK_GENERATOR TGZ DEB)
+set(CPACK_PACKAGE_CONTACT "The Tapewalk maintainers")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev, libhwy-dev, libtbb-dev")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+include(CPack)

@@ -1,0 +1,5 @@
+include(CMakeFindDependencyMacro)
+find_dependency(fmt)
+find_dependency(hwy)
+find_dependency(TBB)
+include(${CMAKE_CURRENT_LIST_DIR}/tapewalk-targets.cmake)

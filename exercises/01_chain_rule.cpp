@@ -1,0 +1,13 @@
+// Exercise 1, after lesson 1. Reverse mode by hand: return dL/dx and dL/dy for
+//   p = x * y,  s = sin(p),  L = x * s
+
+#include "exercises/checks.hpp"
+
+using namespace tapewalk;
+using namespace tapewalk::exercises;
+
+Slopes slopes(double x, double y) { gap(); }
+
+int main() {
+  return grade([] { check_chain_rule(slopes); });
+}

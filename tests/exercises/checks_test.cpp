@@ -1,0 +1,84 @@
+// Each check passes its solution, and explains a typical wrong answer. .ci/run tries the gaps.
+
+#include "exercises/solutions.hpp"
+#include "tests/support.hpp"
+
+namespace tapewalk::exercises {
+namespace {
+
+template <class Answer>
+void expect(void (*check)(Answer), Answer solution, std::type_identity_t<Answer> wrong,
+            const char* explanation) {
+  EXPECT_NO_THROW(check(solution));
+  EXPECT_THAT(error_of([&] { check(wrong); }), HasSubstr(explanation));
+}
+
+TEST(Exercise, ChainRule) {
+  const auto one_path = [](double x, double y) {
+    return Slopes{x * y * std::cos(x * y), x * x * std::cos(x * y)};
+  };
+  expect(check_chain_rule, solutions::slopes, one_path, "x is used twice");
+}
+
+TEST(Exercise, DerivativeRule) {
+  expect(
+      check_rule, solutions::reciprocal_rule, [](Var x, const Backward&) { return -1 / (x * x); },
+      "back.gradient");
+}
+
+TEST(Exercise, LogSoftmax) {
+  expect(
+      check_log_softmax, solutions::my_log_softmax,
+      [](Var x) { return x - log(sum(exp(x), 1, keepdims)); }, "overflows");
+}
+
+TEST(Exercise, Layer) {
+  struct Unlisted : solutions::LeakyUnit {
+    using LeakyUnit::LeakyUnit;
+    void visit(Visitor& /*visitor*/) override {}
+  };
+  expect(
+      check_layer, solutions::make_layer,
+      [](int n) -> std::unique_ptr<Module> { return std::make_unique<Unlisted>(n); },
+      "visit() does not name");
+}
+
+TEST(Exercise, PolicyLoss) {
+  expect(
+      check_policy_loss, solutions::policy_loss,
+      [](Var l, Var a, Var g) { return -solutions::policy_loss(l, a, g); }, "negate");
+}
+
+TEST(Exercise, RewardToGo) {
+  const auto from_the_start = [](const Tensor& rewards, double gamma) {
+    Tensor sums = solutions::reward_to_go(rewards, gamma);
+    for (int t = 0; t < sums.size(); ++t) sums[t] *= std::pow(gamma, t);
+    return sums;
+  };
+  expect(check_reward_to_go, solutions::reward_to_go, from_the_start, "not from the start");
+}
+
+TEST(Exercise, Baseline) {
+  const auto own_batch_mean = [](const Batch& batch) {
+    Tape tape;
+    const Var returns = tape.constant(batch.returns);
+    return (returns - mean(returns)).tensor();
+  };
+  expect(check_baseline, solutions::weights, own_batch_mean, "own episode");
+}
+
+TEST(Exercise, Bootstrap) {
+  const auto any_end = [](double r, double v, Ending ending, double gamma) {
+    return r + (ending == Ending::none ? gamma * v : 0);
+  };
+  expect(check_target, solutions::target, any_end, "time limit");
+}
+
+TEST(Exercise, Clip) {
+  expect(
+      check_clip, solutions::gain,
+      [](Var r, Var a, Real clip) { return mean(clamp(r, 1 - clip, 1 + clip) * a); }, "wrong way");
+}
+
+}  // namespace
+}  // namespace tapewalk::exercises
