@@ -64,13 +64,20 @@ class Prober {
     parameter.edit()[i] = original;
     if (result.shape() != centre_.shape()) return {};
 
+    // An element that stayed the same may still hide a change too small for it to show.
     double change = 0;
-    double magnitude = 1;
+    double rounded = 0;
+    double hidden = 1;
     for (int j = 0; j < result.size(); ++j) {
-      if (result[j] == centre_[j]) continue;
-      change += weights_[j] * (double{result[j]} - centre_[j]);
-      magnitude = std::hypot(magnitude, std::max<double>(1, std::abs(centre_[j])));
+      const double size = std::max<double>(1, std::abs(centre_[j]));
+      if (result[j] != centre_[j]) {
+        change += weights_[j] * (double{result[j]} - centre_[j]);
+        rounded = std::hypot(rounded, size);
+      } else if (std::isfinite(size)) {
+        hidden = std::max(hidden, size);
+      }
     }
+    const double magnitude = std::hypot(rounded, hidden);
     return {change / (double{moved} - original), 2 * epsilon * magnitude / std::abs(step)};
   }
 

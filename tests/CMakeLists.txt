@@ -10,7 +10,7 @@ function(tapewalk_tests folder)
   target_compile_definitions(${target} PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
   target_compile_options(${target} PRIVATE -O0)  # The libraries do the work; this builds quickly.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${TAPEWALK_UNITY} UNITY_BUILD_BATCH_SIZE 0)
-  gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
+  gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
 tapewalk_tests(base USES base)

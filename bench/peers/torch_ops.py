@@ -80,7 +80,7 @@ def microseconds(op: Callable[[], torch.Tensor], leaves: list[torch.Tensor]) -> 
 
 def main() -> None:
     torch.set_num_threads(1)
-    results = {}
+    results: dict[str, float] = {}
     for side in (16, 200, 1000):
         table, leaves = ops(side)
         results |= {f"{name}/{side}": microseconds(op, leaves) for name, op in table.items()}

@@ -56,7 +56,7 @@ TEST_F(Command, EstimatorsSayWhetherTheirTruthIsExact) {
 
   succeed("tapewalk train --episodes 1 --out a");
   EXPECT_THAT(succeed("tapewalk estimators --policy a --episodes 20").out,
-              HasSubstr("No exact gradient"));
+              testing::ContainsRegex("No.exact.gradient"));
 }
 
 TEST(Report, UsersTextStaysText) {

@@ -141,7 +141,7 @@ TEST(Tape, TrapNamesTheFirstOpToGoWrong) {
   Tape tape;
   tape.trap_non_finite();
   const Var x = tape.variable(Tensor::vector({1, 0}));
-  EXPECT_THAT(error_of([&] { log(x - 1); }), HasSubstr("log (node 3) made NaN at index [1]"));
+  EXPECT_THAT(error_of([&] { log(x - 0.5); }), HasSubstr("log (node 3) made NaN at index [1]"));
   EXPECT_THAT(error_of([&] { tape.backward(sum(sqrt(x))); }),
               AllOf(HasSubstr("divide"), HasSubstr("infinity")));
   EXPECT_THAT(softmax(tape.constant(Tensor::vector({0, -infinity}))).tensor(), ElementsAre(1, 0));

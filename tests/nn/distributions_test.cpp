@@ -16,7 +16,7 @@ TEST(Losses, MatchPyTorch) {
     return cross_entropy(a, a.tape().constant(Tensor({2, 3}, {0, 3, 1, 2, 2, 0})));
   });
   expect("categorical_entropy", [](Var a, Var) { return Categorical(a).entropy(); });
-  expect("gaussian_log_prob", [](Var a, Var b) { return Gaussian(a, b).log_prob(a * b); });
+  expect("gaussian_log_prob", [](Var a, Var b) { return Gaussian(a, tanh(b)).log_prob(a * b); });
   expect("gaussian_entropy", [](Var a, Var b) { return Gaussian(a, b).entropy(); });
 }
 

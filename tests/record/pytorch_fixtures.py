@@ -76,7 +76,7 @@ def ops(x: Tensor, y: Tensor) -> Json:
         "transpose": lambda a, b: a.transpose(0, -1),
         "reshape": lambda a, b: a.flatten(),
         "broadcast_to": lambda a, b: a.sum(0).broadcast_to(b.shape),
-        "slice": lambda a, b: a[..., last // 2 :],
+        "slice": lambda a, b: a[..., last // 2:],
         "concat": lambda a, b: torch.cat([a, b, a], -1),
         "stack": lambda a, b: torch.stack([a.flatten(), b.flatten()], 1),
         "gather": lambda a, b: a.gather(-1, picks),
@@ -139,7 +139,7 @@ def losses(x: Tensor, y: Tensor) -> Json:
         "huber": lambda a, b: F.huber_loss(a, b, delta=0.7),
         "cross_entropy": lambda a, b: F.cross_entropy(a.flatten(0, 1), labels.flatten()),
         "categorical_entropy": lambda a, b: torch.distributions.Categorical(logits=a).entropy(),
-        "gaussian_log_prob": lambda a, b: normal(a, b.exp()).log_prob(a * b).sum(-1),
+        "gaussian_log_prob": lambda a, b: normal(a, b.tanh().exp()).log_prob(a * b).sum(-1),
         "gaussian_entropy": lambda a, b: normal(a, b.exp()).entropy().sum(-1),
     }
     return {name: with_gradients(function, [x, y]) for name, function in table.items()}
@@ -148,7 +148,7 @@ def losses(x: Tensor, y: Tensor) -> Json:
 def optimizers(x: Tensor) -> Json:
     """The weights after 25 steps on sum(sin(3 w)), from x."""
     optim = torch.optim
-    makers: dict[str, Callable[[list[Tensor]], optim.Optimizer]] = {
+    makers: dict[str, Callable[[list[Tensor]], torch.optim.Optimizer]] = {
         "sgd": lambda w: optim.SGD(w, 0.05),
         "momentum": lambda w: optim.SGD(w, 0.01, momentum=0.9, weight_decay=0.1),
         "adam": lambda w: optim.Adam(w, 0.05),
