@@ -23,9 +23,7 @@ Var gradient_by_loop(const Backward& back, const Loop& loop) {
         loop(dx);
       },
       [op](const Backward& /*back*/) -> Var {
-        fail(
-            "{} is first-order only: its derivative is a raw loop. Write it with ops to go further",
-            op);
+        fail("{} is first-order only: its derivative is a raw loop. Write it with ops", op);
       });
 }
 

@@ -20,11 +20,11 @@ struct AlignedAllocator {
   bool operator==(const AlignedAllocator&) const = default;
 
   T* allocate(std::size_t count) {
-    const std::size_t lines = (count * sizeof(T) + cache_line - 1) / cache_line;
-    return static_cast<T*>(::operator new (lines* cache_line, std::align_val_t{cache_line}));
+    const std::size_t bytes = (count * sizeof(T) + cache_line - 1) / cache_line * cache_line;
+    return static_cast<T*>(::operator new(bytes, std::align_val_t(cache_line)));
   }
   void deallocate(T* array, std::size_t /*count*/) {
-    ::operator delete (array, std::align_val_t{cache_line});
+    ::operator delete(array, std::align_val_t(cache_line));
   }
 };
 

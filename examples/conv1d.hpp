@@ -34,7 +34,8 @@ inline Var conv1d(Var x, Var w) {
     return gradient_by_loop(back, [&](std::span<Real> d) {
       const auto dy = back.gradient.values(), a = x.values(), b = w.values();
       for_each_term(x.shape(), w.shape(), [&](int i, int j, int k) {
-        back.input == 0 ? d[j] += dy[i] * b[k] : d[k] += dy[i] * a[j];
+        if (back.input == 0) d[j] += dy[i] * b[k];
+        if (back.input == 1) d[k] += dy[i] * a[j];
       });
     });
   };

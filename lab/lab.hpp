@@ -8,4 +8,5 @@
 #include "lab/mistakes.hpp"
 #include "lab/statistics.hpp"
 #include "lab/study.hpp"
+#include "lab/survey.hpp"
 #include "rl/rl.hpp"

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <numbers>
-
 #include "nn/module.hpp"
 
 namespace tapewalk {
@@ -18,9 +16,8 @@ struct Sigmoid : Module {
   Var forward(Var x) const override { return sigmoid(x); }
 };
 
-// x times the chance that a standard normal falls below x.
 struct GELU : Module {
-  Var forward(Var x) const override { return x * (1 + erf(x / std::numbers::sqrt2)) / 2; }
+  Var forward(Var x) const override { return gelu(x); }
 };
 
 // Over the last axis.

@@ -28,11 +28,9 @@ std::uint64_t element_bytes(const std::string& dtype) {
 float from_half(std::uint16_t bits) {
   const int exponent = (bits >> 10) & 31;
   const int fraction = bits & 1023;
-  const float size = exponent == 0 ? std::ldexp(static_cast<float>(fraction), -24)
-                     : exponent < 31
-                         ? std::ldexp(static_cast<float>(fraction + 1024), exponent - 25)
-                     : fraction == 0 ? INFINITY
-                                     : NAN;
+  float size = std::ldexp(static_cast<float>(fraction + 1024), exponent - 25);
+  if (exponent == 0) size = std::ldexp(static_cast<float>(fraction), -24);
+  if (exponent == 31) size = fraction == 0 ? INFINITY : NAN;
   return (bits >> 15) != 0 ? -size : size;
 }
 

@@ -57,9 +57,7 @@ Agent::Agent(const EnvironmentSpec& environment, const Settings& settings, const
   for (const NamedParameter& ours : critic->network->parameters()) {
     for (const NamedParameter& theirs : policy.parameters()) {
       require(ours.parameter != theirs.parameter,
-              "the policy and the critic both use {}; they must "
-              "share no parameter",
-              ours.name);
+              "the policy and the critic both use {}; they must share no parameter", ours.name);
     }
   }
 }

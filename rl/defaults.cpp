@@ -30,8 +30,9 @@ const std::vector<Settings>& tuned() {
      .baseline = Baseline::value, .batch_episodes = 10},
 
     {.env = "", .algo = Algorithm::a2c, .steps = 1'000'000, .hidden = {32, 32},
-     .init = Init::orthogonal, .lr = 3e-3, .anneal = true, .entropy_bonus = 0.01,
-     .normalize_observations = true, .normalize_rewards = true, .envs = 16, .rollout = 16},
+     .init = Init::orthogonal, .lr = 3e-3, .critic_lr = 1e-2, .anneal = true,
+     .entropy_bonus = 0.01, .normalize_advantages = true, .normalize_observations = true,
+     .normalize_rewards = true, .envs = 4, .rollout = 128, .lambda = 0.98},
     {.env = "CartPole-v1", .algo = Algorithm::a2c, .steps = 500'000, .hidden = {32, 32},
      .init = Init::orthogonal, .lr = 1e-3, .anneal = true, .entropy_bonus = 0.01,
      .normalize_advantages = true, .normalize_rewards = true, .envs = 16, .rollout = 8},

@@ -121,9 +121,8 @@ std::string Comparison::method() const {
   const bool evaluated = metric_ == Metric::evaluation && settings_[0].settings.eval_episodes > 0;
   return fmt::format(
       "A run's score is {}. A setting's is the interquartile mean over its seeds, with a 95% "
-      "bootstrap interval, "
-      "which is too narrow below about 10 seeds. A run that diverged counts as the lowest score "
-      "seen.",
+      "bootstrap interval, which is too narrow below about 10 seeds. A run that diverged counts "
+      "as the lowest score seen.",
       evaluated                    ? "its evaluation"
       : metric_ == Metric::average ? "the mean height of its learning curve"
                                    : "the mean of its last 20 training returns");
@@ -233,9 +232,8 @@ void Comparison::write(const Path& folder, const std::string& command) const {
     page.heading("Which is better?");
     page.paragraph(
         "P(A beats B) is the chance that one run of A outscores one run of B. The p-values are "
-        "Mann and "
-        "Whitney's, with Holm's correction for the number of pairs; a verdict needs one below "
-        "0.05.");
+        "Mann and Whitney's, with Holm's correction for the number of pairs; a verdict needs one "
+        "below 0.05.");
     page.table(contests);
   }
   page.heading("To run it again");

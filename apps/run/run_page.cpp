@@ -40,8 +40,8 @@ void add_log_charts(Page& page,
         Quantity{"kl", "How far each update moves the policy", "KL divergence, nats"}}) {
     std::vector<Curve> curves = curves_of(column);
     if (std::ranges::all_of(curves, [](const Curve& curve) { return curve.x.empty(); })) continue;
-    if (std::string(column) ==
-        "explained_variance") {  // Far below zero, only the sign is of interest.
+    // Far below zero, only the sign is of interest.
+    if (std::string(column) == "explained_variance") {
       for (Curve& curve : curves) {
         for (Sample* part : {&curve.y, &curve.low, &curve.high}) {
           for (double& value : *part) value = std::max(value, -1.0);
@@ -74,8 +74,7 @@ Page run_page(Trainer& trainer, const Summary& summary, const History& history,
   page.heading("Learning");
   page.paragraph(
       "Each point is the mean over a stretch of the run, and the band is one standard deviation "
-      "within "
-      "it. This is one seed: another can go quite differently.");
+      "within it. This is one seed: another can go quite differently.");
   add_log_charts(page,
                  [&](const std::string& column) { return std::vector{history.curves.at(column)}; });
 

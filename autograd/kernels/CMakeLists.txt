@@ -1,4 +1,4 @@
-tapewalk_library(kernels SOURCES elementwise.cpp matmul.cpp reduce.cpp update.cpp USES base)
+tapewalk_library(kernels SOURCES blocks.cpp elementwise.cpp matmul.cpp reduce.cpp update.cpp USES base)
 set_target_properties(tapewalk_kernels PROPERTIES UNITY_BUILD OFF)  # Each file includes itself.
 if(TARGET hwy::hwy)
   target_link_libraries(tapewalk_kernels PRIVATE hwy::hwy)

@@ -50,6 +50,7 @@ void map_unary(Unary f, const Real* x, Real* y, int size) {
     case Unary::relu:     return apply<of::relu>(x, y, size);
     case Unary::softplus: return apply<of::softplus>(x, y, size);
     case Unary::erf:      return apply<of::erf>(x, y, size);
+    case Unary::gelu:     return apply<of::gelu>(x, y, size);
   }
   // clang-format on
 }
@@ -70,6 +71,7 @@ void map_binary(In a, In b, Real* y, Binary f) {
     case Binary::times_sign:       return apply<of::times_sign>(a, b, y);
     case Binary::tanh_slope:       return apply<of::tanh_slope>(a, b, y);
     case Binary::sigmoid_slope:    return apply<of::sigmoid_slope>(a, b, y);
+    case Binary::gelu_slope:       return apply<of::gelu_slope>(a, b, y);
   }
   // clang-format on
 }

@@ -10,6 +10,7 @@
 #include <hwy/contrib/math/math-inl.h>
 
 #include <cmath>
+#include <numbers>
 
 #include "autograd/kernels/vector-inl.hpp"
 
@@ -130,6 +131,20 @@ HWY_INLINE V erf(V x) {
     return except_in(
         hn::FirstN(d, lanes), x, [](Real v) { return std::erf(v); }, x);
   }
+}
+
+// The standard normal's distribution function Phi, and its density phi.
+HWY_INLINE V normal_below(V x) {
+  return polynomial(erf(hn::Mul(x, all(1 / std::numbers::sqrt2))), 0.5, 0.5);
+}
+HWY_INLINE V normal_density(V x) {
+  return hn::Mul(exp(hn::Mul(hn::Mul(x, x), all(-0.5))),
+                 all(std::numbers::inv_sqrtpi / std::numbers::sqrt2));
+}
+
+HWY_INLINE V gelu(V x) { return hn::Mul(x, normal_below(x)); }
+HWY_INLINE V gelu_slope(V a, V b) {
+  return hn::Mul(a, hn::MulAdd(b, normal_density(b), normal_below(b)));
 }
 
 }  // namespace tapewalk::kernels::HWY_NAMESPACE::of

@@ -13,7 +13,21 @@ namespace tapewalk::kernels {
 using In = std::span<const Real>;
 using Out = std::span<Real>;
 
-enum class Unary { negate, abs, sqrt, exp, log, sin, cos, tanh, sigmoid, relu, softplus, erf };
+enum class Unary {
+  negate,
+  abs,
+  sqrt,
+  exp,
+  log,
+  sin,
+  cos,
+  tanh,
+  sigmoid,
+  relu,
+  softplus,
+  erf,
+  gelu
+};
 
 // y[i] = f(x[i])
 void map(Unary f, In x, Out y);
@@ -32,6 +46,7 @@ enum class Binary {
   times_sign,        // a sign(b)
   tanh_slope,        // a (1 - b^2)
   sigmoid_slope,     // a b (1 - b)
+  gelu_slope,        // a gelu'(b)
 };
 
 // y[i] = f(a[i], b[i]). An operand of one element stands for that element repeated.
@@ -51,6 +66,13 @@ void max(In x, Around axis, Out y);
 
 // x [outer, inner] -> y [outer, length, inner]
 void repeat(In x, Around axis, Out y);
+
+// The same as map, where the shorter operand is [outer, inner] and is repeated along the axis.
+void map(Binary f, In a, In b, Around axis, Out y);
+
+// Of each row of `length` numbers: e^x / sum e^x, or the logarithm of that.
+enum class Result { probabilities, logarithms };
+void softmax(In x, int length, Result result, Out y);
 
 // Finite whenever every x[i] is, however large.
 double sum_of_squares(In x);

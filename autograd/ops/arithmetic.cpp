@@ -7,8 +7,8 @@ Var operator+(Var a, Var b) {
 }
 
 Var operator-(Var a, Var b) {
-  return binary("subtract", Binary::subtract, a, b, [](const Backward& back) {
-    return back.input == 0 ? back.gradient : -back.gradient;
+  return binary("subtract", Binary::subtract, a, b, [=](const Backward& back) {
+    return back.input == 0 ? back.gradient : -sum_to(back.gradient, b.shape());
   });
 }
 
@@ -21,7 +21,8 @@ Var operator*(Var a, Var b) {
 // d(a/b)/da = 1/b and d(a/b)/db = -(a/b)/b
 Var operator/(Var a, Var b) {
   return binary("divide", Binary::divide, a, b, [=](const Backward& back) {
-    return back.input == 0 ? back.gradient / b : -(back.gradient * back.result) / b;
+    if (back.input == 0) return back.gradient / b;
+    return -sum_to(back.gradient * back.result, b.shape()) / b;
   });
 }
 

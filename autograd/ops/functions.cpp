@@ -7,7 +7,7 @@
 namespace tapewalk {
 namespace {
 
-// Three derivatives take one pass here where ordinary ops would take several. Each is an op too,
+// Four derivatives take one pass here where ordinary ops would take several. Each is an op too,
 // with a rule of its own.
 
 // g (1 - y^2)
@@ -21,6 +21,16 @@ Var tanh_slope(Var g, Var y) {
 Var sigmoid_slope(Var g, Var y) {
   return binary("sigmoid_slope", Binary::sigmoid_slope, g, y, [=](const Backward& back) {
     return back.input == 0 ? sigmoid_slope(back.gradient, y) : back.gradient * g * (1 - 2 * y);
+  });
+}
+
+// g (Phi(x) + x phi(x)), with the standard normal's distribution function and density. The
+// derivative of that bracket is (2 - x^2) phi(x).
+Var gelu_slope(Var g, Var x) {
+  return binary("gelu_slope", Binary::gelu_slope, g, x, [=](const Backward& back) {
+    if (back.input == 0) return gelu_slope(back.gradient, x);
+    const Var density = exp(square(x) / -2) / std::sqrt(2 * std::numbers::pi);
+    return back.gradient * g * (2 - square(x)) * density;
   });
 }
 
@@ -86,6 +96,11 @@ Var erf(Var x) {
   return unary("erf", Unary::erf, x, [=](const Backward& back) {
     return back.gradient * (2 * std::numbers::inv_sqrtpi) * exp(-square(x));
   });
+}
+
+Var gelu(Var x) {
+  return unary("gelu", Unary::gelu, x,
+               [=](const Backward& back) { return gelu_slope(back.gradient, x); });
 }
 
 // The exponent 0 is set apart, since 0 x^-1 would be NaN at x = 0.

@@ -38,6 +38,7 @@ Var sin(Var x);
 Var cos(Var x);
 Var abs(Var x);
 Var erf(Var x);
+Var gelu(Var x);  // x times the chance that a standard normal falls below x.
 Var pow(Var x, Real exponent);
 Var pow(Var x, Var exponent);  // For x > 0.
 

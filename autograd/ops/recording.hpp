@@ -21,6 +21,13 @@ const Shape& common_shape(const char* op, const Shape& a, const Shape& b);
 // [2,3,4,5] around axis 1 is {2, 3, 20}.
 kernels::Around around(const Shape& shape, int axis);
 
+// The numbers of two operands, and the axis along which a kernel must repeat the shorter.
+struct Operands {
+  std::span<const Real> a, b;
+  kernels::Around axis{};
+};
+Operands line_up(Var a, Var b, const Shape& common);
+
 // The forward of an op that leaves x's numbers as they are.
 inline auto copy_of(Var x) {
   return [x](std::span<Real> y) { std::ranges::copy(x.values(), y.begin()); };
@@ -34,17 +41,16 @@ TAPEWALK_INLINE Var unary(const char* op, Unary kernel, Var x, Lambda rule) {
   return record(op, x.shape(), {x}, forward, rule);
 }
 
-// The rule returns a gradient in the result's shape. If an operand was stretched, each of its
-// elements was used several times, and gets the sum of those gradients. The kernel stretches a
-// single number itself.
+// If an operand was stretched, each of its elements was used several times, and gets the sum of
+// those gradients. So a rule may return its gradient in the result's shape.
 template <class Lambda>
 TAPEWALK_INLINE Var binary(const char* op, Binary kernel, Var a, Var b, Lambda rule) {
   const bool alike = a.shape() == b.shape();
   const Shape& shape = alike ? a.shape() : common_shape(op, a.shape(), b.shape());
-  if (!alike && a.size() != 1) a = broadcast_to(a, shape);
-  if (!alike && b.size() != 1) b = broadcast_to(b, shape);
-  const auto forward = [&, left = a.values(), right = b.values()](std::span<Real> y) {
-    kernels::map(kernel, left, right, y);
+  Operands in{a.values(), b.values()};
+  if (!alike) in = line_up(a, b, shape);
+  const auto forward = [&](std::span<Real> y) {
+    alike ? kernels::map(kernel, in.a, in.b, y) : kernels::map(kernel, in.a, in.b, in.axis, y);
   };
   if constexpr (std::is_same_v<Lambda, NoGradient>) {
     return record(op, shape, {a, b}, forward, no_gradient);

@@ -14,8 +14,13 @@ Var spread(Var y, Var x, int axis) {
 
 Var flat(Var x) { return reshape(x, {x.size()}); }
 
-// The largest of x, as a constant. Taking it from x leaves softmax the same, and e^x at most 1.
-Var shift_of(Var x, int axis) { return detach(max(x, axis, keepdims)); }
+bool is_last(int axis, Var x) { return x.shape().position(axis) == x.shape().rank() - 1; }
+
+// The forward of softmax and log_softmax.
+auto softmax_of(Var x, kernels::Result result) {
+  require(x.shape()[-1] > 0, "softmax: {} has nothing to choose from along that axis", x.shape());
+  return [=](std::span<Real> y) { kernels::softmax(x.values(), x.shape()[-1], result, y); };
+}
 
 }  // namespace
 
@@ -56,22 +61,32 @@ Var max(Var x, int axis, Axis then) {
 
 Var logsumexp(Var x) { return logsumexp(flat(x), 0); }
 
-// The shift is kept finite, so that a row of -infinity gives -infinity and not NaN.
+// Shifting by the largest keeps e^x at most 1. The shift is kept finite, so that a row of
+// -infinity gives -infinity and not NaN.
 Var logsumexp(Var x, int axis, Axis then) {
   const Real largest = std::numeric_limits<Real>::max();
-  const Var shift = clamp(shift_of(x, axis), -largest, largest);
+  const Var shift = clamp(detach(max(x, axis, keepdims)), -largest, largest);
   return reshape(shift + log(sum(exp(x - shift), axis, keepdims)), reduced(x.shape(), axis, then));
 }
 
+// y_i = e^x_i / sum_j e^x_j, so dL/dx_i = y_i (g_i - sum_j g_j y_j).
 Var softmax(Var x, int axis) {
-  const Var weights = exp(x - shift_of(x, axis));
-  return weights / sum(weights, axis, keepdims);
+  if (!is_last(axis, x)) return transpose(softmax(transpose(x, axis, -1)), axis, -1);
+  return record("softmax", x.shape(), {x}, softmax_of(x, kernels::Result::probabilities),
+                [](const Backward& back) {
+                  const Var g = back.gradient, y = back.result;
+                  return y * (g - sum(g * y, -1, keepdims));
+                });
 }
 
-// log softmax(x)_i = x_i - log sum_j e^x_j
+// y_i = x_i - log sum_j e^x_j, so dL/dx_i = g_i - e^y_i sum_j g_j.
 Var log_softmax(Var x, int axis) {
-  const Var shifted = x - shift_of(x, axis);
-  return shifted - log(sum(exp(shifted), axis, keepdims));
+  if (!is_last(axis, x)) return transpose(log_softmax(transpose(x, axis, -1)), axis, -1);
+  return record("log_softmax", x.shape(), {x}, softmax_of(x, kernels::Result::logarithms),
+                [](const Backward& back) {
+                  const Var g = back.gradient, y = back.result;
+                  return g - exp(y) * sum(g, -1, keepdims);
+                });
 }
 
 }  // namespace tapewalk

@@ -77,6 +77,22 @@ kernels::Around around(const Shape& shape, int axis) {
   return {before.size(), shape[middle], after.size()};
 }
 
+// The kernel repeats along one run of neighbouring axes. Anything else, such as [3,1] stretched to
+// [2,3,4], is written out first.
+Operands line_up(Var a, Var b, const Shape& common) {
+  const Shape& shorter = a.shape() == common ? b.shape() : a.shape();
+  kernels::Around run{1, 1, 1};
+  for (int axis = -common.rank(); axis < 0; ++axis) {
+    const bool is_stretched = length_or_one(shorter, axis) != common[axis];
+    if (common.size() == 0 || (is_stretched && run.inner > 1)) {
+      return {broadcast_to(a, common).values(), broadcast_to(b, common).values()};
+    }
+    int& part = is_stretched ? run.length : run.length == 1 ? run.outer : run.inner;
+    part *= common[axis];
+  }
+  return {a.values(), b.values(), run};
+}
+
 Var reshape(Var x, const Shape& shape) {
   if (x.shape() == shape) return x;
   require(x.size() == shape.size(), "reshape: {} has {} elements, but {} has {}", x.shape(),

@@ -4,6 +4,8 @@
 
 #include <hwy/targets.h>
 
+#include <numbers>
+
 #include <cmath>
 
 #include "autograd/tensor.hpp"
@@ -52,6 +54,7 @@ TEST_P(Kernel, Unary) {
       {Unary::cos, std::cos},
       {Unary::tanh, std::tanh},
       {Unary::erf, std::erf},
+      {Unary::gelu, [](double x) { return x * (std::erfc(-x / std::numbers::sqrt2) / 2); }},
       {Unary::sigmoid, [](double x) { return 1 / (1 + std::exp(-x)); }},
       {Unary::relu, [](double x) { return x < 0 ? 0 : x; }},
       {Unary::softplus, [](double x) { return x > 40 ? x : std::log1p(std::exp(x)); }}};
@@ -96,7 +99,11 @@ TEST_P(Kernel, Binary) {
       {Binary::keep_if_positive, [](double a, double b) { return b > 0 ? a : 0; }},
       {Binary::times_sign, [](double a, double b) { return a * ((b > 0) - (b < 0)); }},
       {Binary::tanh_slope, [](double a, double b) { return a * (1 - b * b); }},
-      {Binary::sigmoid_slope, [](double a, double b) { return a * b * (1 - b); }}};
+      {Binary::sigmoid_slope, [](double a, double b) { return a * b * (1 - b); }},
+      {Binary::gelu_slope, [](double a, double b) {
+         const double density = std::exp(-b * b / 2) / std::sqrt(2 * std::numbers::pi);
+         return a * (std::erfc(-b / std::numbers::sqrt2) / 2 + b * density);
+       }}};
   for (const auto& [f, twin] : twins) {
     for (const int size : sizes) {
       for (const auto& [a_size, b_size] : {std::pair(size, size), {1, size}, {size, 1}}) {

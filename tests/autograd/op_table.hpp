@@ -46,6 +46,7 @@ inline const std::vector<OpCase> op_table{
     {"relu", [](Var a, Var) { return relu(a); }},
     {"softplus", [](Var a, Var) { return softplus(a); }},
     {"erf", [](Var a, Var) { return erf(a); }},
+    {"gelu", [](Var a, Var) { return gelu(a); }},
     {"clamp", [](Var a, Var) { return clamp(a, -0.5, 0.75); }},
     {"minimum", [](Var a, Var b) { return minimum(a, b); }},
     {"maximum", [](Var a, Var b) { return maximum(a, b); }},

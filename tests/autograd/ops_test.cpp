@@ -1,3 +1,5 @@
+#include <numbers>
+
 #include "tests/autograd/op_table.hpp"
 #include "tests/fixtures.hpp"
 
@@ -40,6 +42,51 @@ TEST(Broadcasting, NeverStretchesBothOperands) {
   EXPECT_THAT(error_of([&] { column* row; }),
               AllOf(HasSubstr("[2,1]"), HasSubstr("[2]"), HasSubstr("broadcast_to")));
   EXPECT_THAT((broadcast_to(column, {2, 2}) * row).tensor(), ElementsAre(-1, 1, -2, 2));
+}
+
+// f and g give the same values, and the same gradients for both inputs.
+void expect_alike(const std::function<Var(Var, Var)>& f, const std::function<Var(Var, Var)>& g,
+                  const Tensor& first, const Tensor& second) {
+  SCOPED_TRACE(first.shape().to_string() + " and " + second.shape().to_string());
+  Tape tape;
+  const Var a = tape.variable(first);
+  const Var b = tape.variable(second);
+  expect_close(f(a, b).tensor(), g(a, b).tensor());
+  const Gradients of_f = tape.backward(sum(sin(f(a, b))));
+  const Gradients of_g = tape.backward(sum(sin(g(a, b))));
+  for (const Var x : {a, b}) expect_close(of_f[x].tensor(), of_g[x].tensor(), 1e-3);
+}
+
+TEST(Broadcasting, InTheKernelIsTheSameAsWrittenOut) {
+  Random random(0);
+  const auto direct = [](Var a, Var b) { return (a - b) * (b / a); };
+  const auto written_out = [&](Var a, Var b) { return direct(a, broadcast_to(b, a.shape())); };
+  for (const Shape& shape : {Shape{2, 3, 4}, {700, 1, 3}, {3, 70, 5}, {2, 9, 130}, {0, 2, 3}}) {
+    for (int stretched = 0; stretched < 8; ++stretched) {
+      Shape shorter = shape;
+      for (int axis = 0; axis < 3; ++axis) {
+        if ((stretched >> axis) % 2 == 1) shorter = shorter.with(axis, 1);
+      }
+      expect_alike(direct, written_out, Tensor::uniform(shape, 1, 2, random),
+                   Tensor::uniform(shorter, 1, 2, random));
+    }
+  }
+}
+
+TEST(Ops, FusedOnesAreTheSameAsComposed) {
+  Random random(0);
+  for (const Shape& shape : {Shape{1, 1}, {1100, 2}, {90, 37}, {3, 2500}}) {
+    const Tensor x = Tensor::normal(shape, random);
+    const Tensor y = Tensor::normal(shape, random);
+    for (const int axis : {0, 1}) {
+      const auto composed = [=](Var a, Var /*b*/) { return a - logsumexp(a, axis, keepdims); };
+      expect_alike([=](Var a, Var /*b*/) { return log_softmax(a, axis); }, composed, x, y);
+      expect_alike([=](Var a, Var b) { return b * softmax(a, axis); },
+                   [=](Var a, Var b) { return b * exp(composed(a, b)); }, x, y);
+    }
+    expect_alike([](Var a, Var b) { return b * gelu(a); },
+                 [](Var a, Var b) { return b * a * (1 + erf(a / std::numbers::sqrt2)) / 2; }, x, y);
+  }
 }
 
 TEST(Ops, ErrorsNameTheShapes) {

@@ -54,6 +54,7 @@ def ops(x: Tensor, y: Tensor) -> Json:
         "sqrt": lambda a, b: (a * a + 1).sqrt(),
         "log": lambda a, b: (a * a + 1).log(),
         "softplus": lambda a, b: F.softplus(a),
+        "gelu": lambda a, b: F.gelu(a),
         "clamp": lambda a, b: a.clamp(-0.5, 0.75),
         "where": lambda a, b: torch.where(a > 0, a * a, b),
         "sum_all": lambda a, b: a.sum(),
