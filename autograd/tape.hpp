@@ -117,7 +117,7 @@ class alignas(cache_line) Tape {
   }
 
   TAPEWALK_INLINE const Shape* store(const Shape& shape) {
-    return new (arena_.allocate<Shape>(1)) Shape(shape);
+    return shape.rank() == 0 ? &scalar_ : new (arena_.allocate<Shape>(1)) Shape(shape);
   }
 
   template <class Lambda>
@@ -140,6 +140,7 @@ class alignas(cache_line) Tape {
   Epoch epoch_{this};
   AlignedVector<int> parameters_;
   std::vector<Rule*> rules_to_destroy_;
+  Shape scalar_;  // The shape of every scalar, so that comparing two takes no reading.
   int max_nodes_;
   bool trap_ = false;
 };

@@ -41,27 +41,30 @@ TAPEWALK_INLINE Var unary(const char* op, Unary kernel, Var x, Lambda rule) {
   return record(op, x.shape(), {x}, forward, rule);
 }
 
-// If an operand was stretched, each of its elements was used several times, and gets the sum of
-// those gradients. So a rule may return its gradient in the result's shape.
+// Each element of a stretched operand was used several times, and gets the sum of those gradients.
+// So the rule itself may return a gradient in the result's shape.
 template <class Lambda>
-TAPEWALK_INLINE Var binary(const char* op, Binary kernel, Var a, Var b, Lambda rule) {
-  const bool alike = a.shape() == b.shape();
-  const Shape& shape = alike ? a.shape() : common_shape(op, a.shape(), b.shape());
-  Operands in{a.values(), b.values()};
-  if (!alike) in = line_up(a, b, shape);
-  const auto forward = [&](std::span<Real> y) {
-    alike ? kernels::map(kernel, in.a, in.b, y) : kernels::map(kernel, in.a, in.b, in.axis, y);
+[[gnu::noinline]] Var stretched_binary(const char* op, Binary kernel, Var a, Var b, Lambda rule) {
+  const Shape& shape = common_shape(op, a.shape(), b.shape());
+  const auto forward = [&, in = line_up(a, b, shape)](std::span<Real> y) {
+    kernels::map(kernel, in.a, in.b, in.axis, y);
   };
   if constexpr (std::is_same_v<Lambda, NoGradient>) {
     return record(op, shape, {a, b}, forward, no_gradient);
   } else {
-    return record(op, shape, {a, b}, forward, [rule](const Backward& back) {
-      const Tape& tape = back.result.tape();
-      const Var input = tape.var(tape.node(back.result).inputs[back.input]);
-      const Var gradient = rule(back);
-      return gradient.shape() == input.shape() ? gradient : sum_to(gradient, input.shape());
+    return record(op, shape, {a, b}, forward, [=](const Backward& back) {
+      return sum_to(rule(back), (back.input == 0 ? a : b).shape());
     });
   }
+}
+
+template <class Lambda>
+TAPEWALK_INLINE Var binary(const char* op, Binary kernel, Var a, Var b, Lambda rule) {
+  if (a.shape() != b.shape()) return stretched_binary(op, kernel, a, b, rule);
+  const auto forward = [&, left = a.values(), right = b.values()](std::span<Real> y) {
+    kernels::map(kernel, left, right, y);
+  };
+  return record(op, a.shape(), {a, b}, forward, rule);
 }
 
 }  // namespace tapewalk
