@@ -31,8 +31,8 @@ class Epoch {
 
   // A copy is a new owner, and being assigned to is a change.
   Epoch(const Epoch& /*other*/) : Epoch() {}
-  Epoch& operator=(const Epoch& /*other*/) {
-    advance();
+  Epoch& operator=(const Epoch& other) {
+    if (this != &other) advance();
     return *this;
   }
 

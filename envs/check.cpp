@@ -73,8 +73,9 @@ std::vector<Real> random_action(const ActionSpace& space, Random& random) {
   const double high = std::isfinite(space.high) ? space.high : std::max(low, 0.0) + 10;
   const double margin = (high - low) / 6;
   std::vector<Real> action(space.size);
-  for (Real& value : action)
+  for (Real& value : action) {
     value = std::clamp(random.uniform(low - margin, high + margin), low, high);
+  }
   return action;
 }
 

@@ -13,13 +13,18 @@ using namespace tapewalk;
 // Calls term(i, j, k) for each term y[i] += x[j] w[k] of y[n,o,t] = sum_c,s x[n,c,t+s] w[o,c,s].
 inline void for_each_term(const Shape& x, const Shape& w, const auto& term) {
   const int length = x[2] - w[2] + 1;
-  for (int n = 0; n < x[0]; ++n)
-    for (int o = 0; o < w[0]; ++o)
-      for (int c = 0; c < w[1]; ++c)
-        for (int s = 0; s < w[2]; ++s)
-          for (int t = 0; t < length; ++t)
+  for (int n = 0; n < x[0]; ++n) {
+    for (int o = 0; o < w[0]; ++o) {
+      for (int c = 0; c < w[1]; ++c) {
+        for (int s = 0; s < w[2]; ++s) {
+          for (int t = 0; t < length; ++t) {
             term((n * w[0] + o) * length + t, (n * x[1] + c) * x[2] + t + s,
                  (o * w[1] + c) * w[2] + s);
+          }
+        }
+      }
+    }
+  }
 }
 
 // x [batch, in, length] and w [out, in, width] -> [batch, out, length - width + 1]

@@ -74,8 +74,9 @@ std::vector<Measurement> measure(const Environment& environment, Policy& policy,
     }
   }
   std::vector<Measurement> results(estimators.size());
-  for (std::size_t i = 0; i < estimators.size(); ++i)
+  for (std::size_t i = 0; i < estimators.size(); ++i) {
     results[i] = tallies[i].result(estimators[i].name);
+  }
   return results;
 }
 

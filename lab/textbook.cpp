@@ -13,8 +13,9 @@ Curve mean_curve(const std::string& name, const std::vector<Sample>& runs, int w
   Curve curve{name};
   for (int end = window; end <= std::ssize(runs[0]); end += window) {
     Sample values;
-    for (const Sample& run : runs)
+    for (const Sample& run : runs) {
       values.insert(values.end(), &run[end - window], &run[end - 1] + 1);
+    }
     curve.x.push_back(end);
     curve.y.push_back(mean_of(values));
   }

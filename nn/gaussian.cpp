@@ -14,8 +14,9 @@ Gaussian::Gaussian(Var mean, Var log_std)
 
 Tensor Gaussian::sample(Random& random) const {
   Tensor actions = mean_.tensor();
-  for (int i = 0; i < actions.size(); ++i)
+  for (int i = 0; i < actions.size(); ++i) {
     actions[i] = draw(actions[i], log_std_.values()[i], random);
+  }
   return actions;
 }
 

@@ -57,8 +57,9 @@ class Checkpoint::Archive {
   }
 
   void network(const std::string& name, Module& module, Learner& learner) {
-    for (const Module::Entry& entry : module.state())
+    for (const Module::Entry& entry : module.state()) {
       (*this)(name + "." + entry.name, entry.edit());
+    }
     for (Optimizer::Slot& slot : learner.adam.slots()) {
       const std::string prefix = fmt::format("adam.{}.{}", name, slot.name);
       (*this)(prefix + ".first_moment", slot.first_moment);
@@ -73,8 +74,9 @@ class Checkpoint::Archive {
   void of_each(const std::string& name, const char* dtype, std::vector<Simulation>& simulations,
                const Field& field) {
     std::vector<typename decltype(field(simulations[0]))::value_type> all;
-    for (Simulation& each : simulations)
+    for (Simulation& each : simulations) {
       all.insert(all.end(), field(each).begin(), field(each).end());
+    }
     raw(name, dtype, std::span(all));
     auto next = all.begin();
     for (Simulation& each : simulations) {

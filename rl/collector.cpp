@@ -23,8 +23,9 @@ void Collector::step(Group& group, const Policy& policy, int t, int length, Batc
   const int width = batch.observations.shape()[1];
   const int output_width = batch.outputs.shape()[1];
   const auto observe = [&](std::span<Real> all) {
-    for (int i = 0; i < group.count; ++i)
+    for (int i = 0; i < group.count; ++i) {
       simulations[group.first + i].observe(all.subspan(i * width, width));
+    }
   };
   group.tape.reset();
   const Var observations =
@@ -62,8 +63,9 @@ void Collector::collect_episodes(const Policy& policy, Quota quota, Batch& batch
   for (int episodes = 0; (episodes < quota.episodes || t < quota.steps) && episodes < quota.at_most;
        ++episodes) {
     do {
-      if (t == 0 || t == batch.size())
+      if (t == 0 || t == batch.size()) {
         batch.resize(std::max(2 * t + 16, batch.size()), environment);
+      }
       step(group, policy, t, 0, batch);
     } while (batch.endings[t++] == Ending::none);
   }

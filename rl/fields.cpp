@@ -228,8 +228,9 @@ const Field& field(std::string_view name) {
 void validate(const Settings& settings, const EnvironmentSpec& environment) {
   Settings scratch;
   for (const Field& each : fields()) {
-    if (each.is_in_use(settings))
+    if (each.is_in_use(settings)) {
       with_context(each.flag(), [&] { each.set(scratch, each.get(settings)); });
+    }
     if (each.rival() != nullptr && each.is_used_by(settings.algo)) {
       require(each.is_in_use(settings) != each.rival()->is_in_use(settings),
               "exactly one of {} and {} must be set, with 0 in the other", each.flag(),

@@ -54,8 +54,9 @@ void RewardScaler::rescale(Batch& batch, double gamma) {
     double& so_far = discounted[row / steps_each];
     so_far = gamma * so_far + batch.rewards[row];
     batch.returns[row] = so_far;
-    if (batch.endings[row] == Ending::terminated || batch.endings[row] == Ending::truncated)
+    if (batch.endings[row] == Ending::terminated || batch.endings[row] == Ending::truncated) {
       so_far = 0;
+    }
   }
   moments.add(batch.returns);
   const Real scale = moments.scale(0);

@@ -12,8 +12,9 @@ namespace tapewalk {
 Policy::Policy(const EnvironmentSpec& environment, std::shared_ptr<Module> layers,
                Real first_log_std)
     : network(std::move(layers)), output_size_(environment.actions.size) {
-  if (environment.actions.is_continuous)
+  if (environment.actions.is_continuous) {
     log_std.emplace(Tensor::full({output_size_}, first_log_std));
+  }
   network->eval();
 }
 

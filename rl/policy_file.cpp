@@ -86,8 +86,9 @@ Settings settings_of(TensorFile& file, const PolicyHints& hints,
           stored, activation);
   require(!activation.empty() || layers.size() == 1,
           "it does not name its activation: give --activation tanh or --activation relu");
-  if (!activation.empty())
+  if (!activation.empty()) {
     with_context("--activation", [&] { field("activation").set(settings, activation); });
+  }
   return settings;
 }
 

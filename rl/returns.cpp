@@ -15,8 +15,9 @@ Moments moments_of(int count, const Value& value) {
   Moments result;
   for (int i = 0; i < count; ++i) result.mean += value(i);
   result.mean /= count;
-  for (int i = 0; i < count; ++i)
+  for (int i = 0; i < count; ++i) {
     result.variance += (value(i) - result.mean) * (value(i) - result.mean);
+  }
   result.variance /= count;
   return result;
 }
@@ -49,8 +50,9 @@ void compute_returns(Batch& batch, Returns kind, double gamma) {
 
 void subtract_baselines(Batch& batch) {
   batch.advantages.resize({batch.size()});
-  for (int t = 0; t < batch.size(); ++t)
+  for (int t = 0; t < batch.size(); ++t) {
     batch.advantages[t] = batch.returns[t] - batch.baselines[t];
+  }
 }
 
 //   delta_t = r_t + gamma V(s_t+1) - V(s_t)
@@ -65,8 +67,9 @@ void compute_gae(Batch& batch, double gamma, double lambda) {
     batch.advantages[t] = batch.rewards[t] + gamma * future - batch.baselines[t];
   }
   discounted_sums(batch.advantages, batch.endings, gamma * lambda, batch.advantages);
-  for (int t = 0; t < batch.size(); ++t)
+  for (int t = 0; t < batch.size(); ++t) {
     batch.returns[t] = batch.advantages[t] + batch.baselines[t];
+  }
 }
 
 void discount_steps(Tensor& weights, std::span<const Ending> endings, double gamma) {

@@ -25,8 +25,9 @@ std::string train_footer() {
   std::string text =
       "Flags come first, then --config or --preset, then the tuned defaults for the environment\n"
       "and algorithm. A run's config.json shows the values that it used.\n\nPresets:\n";
-  for (const Preset& each : presets())
+  for (const Preset& each : presets()) {
     text += fmt::format("  {:<12}{}\n", each.name, each.description);
+  }
   return text + R"(
 Examples:
   tapewalk train --preset tutorial --seed 3

@@ -54,8 +54,9 @@ std::vector<GridPoint> with_each_value(const std::vector<GridPoint>& grid,
 // Every setting is checked before any is run.
 std::vector<GridPoint> make_grid(const Program& program, const CompareFlags& flags) {
   std::vector<GridPoint> grid{{flags.request}};
-  for (const std::string& vary : flags.vary)
+  for (const std::string& vary : flags.vary) {
     with_context("--vary", [&] { grid = with_each_value(grid, vary); });
+  }
   require(grid.size() * flags.seeds <= max_runs,
           "--seeds times the settings is past the limit of {} runs", max_runs);
   std::set<Choices> seen;
@@ -181,8 +182,9 @@ Status present(const Program& program, const Comparison& comparison, const Path&
 
 void find_runs(const Path& folder, std::vector<Path>& finished) {
   if (exists(folder / "summary.json")) return finished.push_back(folder);
-  if (exists(folder / "config.json"))
+  if (exists(folder / "config.json")) {
     fmt::print(stderr, "Left out, because its run is not over: {}\n", folder.string());
+  }
   for (const auto& entry : std::filesystem::directory_iterator(folder)) {
     if (entry.is_directory() && !entry.is_symlink()) find_runs(entry.path(), finished);
   }

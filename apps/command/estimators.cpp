@@ -35,8 +35,9 @@ std::string json_text(const Survey& found, const Path& out) {
                  {"baseline", field("baseline").get(found.pairings[i])},
                  {"episodes_to_match_best", found.episodes_to_match_best(found.sound[i])}}));
   }
-  for (std::size_t i = 0; i < found.lambdas.size(); ++i)
+  for (std::size_t i = 0; i < found.lambdas.size(); ++i) {
     summary["gae"].push_back(json_of(found.gae[i], {{"lambda", found.lambdas[i]}}));
+  }
   for (std::size_t i = 0; i < found.mistakes.size(); ++i) {
     const Study& study = found.demonstrations[i];
     const nlohmann::json demonstration{{"env", found.mistakes[i].problem.spec().name},

@@ -14,13 +14,15 @@ void Progress::show(const Trainer& trainer) {
   const double share = std::min(1.0, trainer.progress());
   if (!screen_.is_terminal()) {
     const int tenths = static_cast<int>(10 * share);
-    if (tenths > tenths_shown_)
+    if (tenths > tenths_shown_) {
       screen_.draw({fmt::format("{:3}%  {}", 10 * tenths, status(trainer))});
+    }
     tenths_shown_ = tenths;
     return;
   }
-  if (!recent_.empty() && (curve_.empty() || share >= curve_.back().x + 0.008))
+  if (!recent_.empty() && (curve_.empty() || share >= curve_.back().x + 0.008)) {
     curve_.push_back({share, recent_return()});
+  }
   if (!screen_.is_due() && !trainer.is_done()) return;
   std::vector<std::string> lines = chart();
   lines.push_back(fmt::format("{}  {}", progress_bar(share), status(trainer)));

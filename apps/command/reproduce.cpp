@@ -36,8 +36,9 @@ Status reproduce_command(const Program& program, const ReproduceFlags& flags) {
   const Reproduction result = experiment.run(Random(flags.seed));
 
   Table table{{{"figure", "ours", "known"}}};
-  for (const auto& [what, ours, known] : result.figures)
+  for (const auto& [what, ours, known] : result.figures) {
     table.rows.push_back({what, readable(ours), known});
+  }
   Page page(experiment.title);
   page.chart("figure",
              LineChart{experiment.title, result.x_label, result.y_label, result.curves}.to_svg());

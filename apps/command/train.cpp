@@ -16,8 +16,9 @@ Request request_to_resume(const TrainFlags& flags) {
   require(flags.out.empty(), fmt::runtime(conflict), "--out");
   require(flags.request.config.empty(), fmt::runtime(conflict), "--config");
   require(flags.request.preset.empty(), fmt::runtime(conflict), "--preset");
-  for (const auto& [name, value] : flags.request.flags)
+  for (const auto& [name, value] : flags.request.flags) {
     require(name == "threads", fmt::runtime(conflict), field(name).flag());
+  }
   const Path config = Path(flags.resume) / "config.json";
   require(exists(config), "--resume: {} holds no run: it has no config.json", flags.resume);
   return {.flags = flags.request.flags, .config = config.string()};
@@ -62,8 +63,9 @@ Status train_command(const Program& program, const TrainFlags& flags) {
   options.resume = resuming;
   options.checkpoint_seconds = flags.checkpoint_seconds;
   options.on_update = [&](Trainer& trainer) {
-    if (trainer.updates() == 1 && folded(flags.request.preset) == "tutorial")
+    if (trainer.updates() == 1 && folded(flags.request.preset) == "tutorial") {
       first = first_log_prob(trainer);
+    }
     progress.show(trainer);
     return !stop_was_asked();
   };

@@ -38,8 +38,9 @@ std::vector<std::string> to_braille(const std::vector<Stroke>& picture, int colu
            y <= within(std::max(a.y, b.y) + radius, height); ++y) {
         for (int x = within(std::min(a.x, b.x) - radius, width);
              x <= within(std::max(a.x, b.x) + radius, width); ++x) {
-          if (distance_to_segment({1.0 * x, 1.0 * y}, a, b) <= radius)
+          if (distance_to_segment({1.0 * x, 1.0 * y}, a, b) <= radius) {
             cells[y / 4 * columns + x / 2] |= bit_of[y % 4][x % 2];
+          }
         }
       }
     }

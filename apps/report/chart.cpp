@@ -137,8 +137,9 @@ std::string LineChart::to_svg() const {
   Sample ys;
   for (const Curve& curve : curves) {
     xs.insert(xs.end(), curve.x.begin(), curve.x.end());
-    for (const Sample* part : {&curve.y, &curve.low, &curve.high})
+    for (const Sample* part : {&curve.y, &curve.low, &curve.high}) {
       ys.insert(ys.end(), part->begin(), part->end());
+    }
   }
   const Ruler x(xs, Scale::linear, left, right);
   const Ruler y(ys, y_scale, bottom, top);

@@ -97,10 +97,12 @@ Drawing drawing_of(const std::string& environment) {
   if (environment == "Pendulum-v1") return draw_pendulum;
   if (environment == "Acrobot-v1") return draw_acrobot;
   if (environment == "ShortCorridor") return draw_corridor;
-  if (environment == "MountainCar-v0")
+  if (environment == "MountainCar-v0") {
     return [](auto state) { return draw_mountain_car(state, 0.5); };
-  if (environment == "MountainCarContinuous-v0")
+  }
+  if (environment == "MountainCarContinuous-v0") {
     return [](auto state) { return draw_mountain_car(state, 0.45); };
+  }
   return draw_bars;
 }
 

@@ -36,12 +36,14 @@ std::string Table::to_text() const {
     std::size_t width = 0;
     for (const auto& row : rows) width = std::max(width, row[column].size());
     const auto format = fmt::runtime(holds_numbers(*this, column) ? "{:>{}}  " : "{:<{}}  ");
-    for (std::size_t i = 0; i < rows.size(); ++i)
+    for (std::size_t i = 0; i < rows.size(); ++i) {
       lines[i] += fmt::format(format, rows[i][column], width);
+    }
   }
   std::string text;
-  for (const std::string& line : lines)
+  for (const std::string& line : lines) {
     text += line.substr(0, line.find_last_not_of(' ') + 1) + '\n';
+  }
   return text;
 }
 
@@ -56,8 +58,9 @@ std::string Table::to_csv() const {
 
 std::string Table::to_html() const {
   std::vector<const char*> classes(rows[0].size());
-  for (std::size_t i = 0; i < classes.size(); ++i)
+  for (std::size_t i = 0; i < classes.size(); ++i) {
     classes[i] = holds_numbers(*this, i) ? " class=\"number\"" : "";
+  }
   std::string html = "<div class=\"scrolls\"><table>\n";
   for (const auto& row : rows) {
     html += "<tr>";
@@ -95,11 +98,13 @@ std::string wrapped_text(std::string text) {
 }
 
 std::string readable(double value) {
-  if (!(std::abs(value) >= 1000 && std::abs(value) < 1e13))
+  if (!(std::abs(value) >= 1000 && std::abs(value) < 1e13)) {
     return fmt::format("{:.4g}", value + 0.0);
+  }
   std::string text = fmt::format("{:.0f}", value);
-  for (auto place = std::ssize(text) - 3; place > (value < 0); place -= 3)
+  for (auto place = std::ssize(text) - 3; place > (value < 0); place -= 3) {
     text.insert(place, 1, ',');
+  }
   return text;
 }
 

@@ -68,10 +68,12 @@ Comparison::Comparison(const std::vector<Path>& folders, Metric metric) : metric
     for (const auto& [seed, run] : by_seed) {
       setting.scores.push_back(score_of(*run, metric));
       setting.diverged += !run->summary.failure.empty();
-      if (run->summary.steps_to_solve)
+      if (run->summary.steps_to_solve) {
         setting.steps_to_solve.push_back(*run->summary.steps_to_solve);
-      for (const auto& [column, curve] : run->history.curves)
+      }
+      for (const auto& [column, curve] : run->history.curves) {
         setting.curves[column].push_back(curve);
+      }
     }
   }
   name_settings();
@@ -93,8 +95,9 @@ void Comparison::name_settings() {
     for (Setting& setting : settings_) {
       const std::string value = each.is_in_use(setting.settings) ? each.get(setting.settings) : "";
       setting.varied[each.name] = value;
-      if (!value.empty())
+      if (!value.empty()) {
         setting.label += fmt::format("{}{}={}", setting.label.empty() ? "" : " ", each.name, value);
+      }
     }
   }
   if (settings_.size() == 1) settings_[0].label = "all runs";
@@ -106,8 +109,9 @@ void Comparison::score_settings() {
   for (const Setting& setting : settings_) {
     for (const double score : setting.scores) lowest = std::fmin(lowest, score);
   }
-  if (std::isnan(lowest))
+  if (std::isnan(lowest)) {
     throw Failure("no run has a score: each one diverged, or finished no episode");
+  }
   parallel_for(std::ssize(settings_), [&](int i) {
     Setting& setting = settings_[i];
     std::ranges::replace_if(
@@ -214,8 +218,9 @@ void Comparison::write(const Path& folder, const std::string& command) const {
   page.table(scores_table());
   DotChart scores{"Scores, with 95% intervals", "interquartile mean over seeds"};
   for (const Setting& each : settings_) {
-    if (each.diverged < std::ssize(each.scores))
+    if (each.diverged < std::ssize(each.scores)) {
       scores.rows.push_back({each.label, each.score, each.interval.low, each.interval.high});
+    }
   }
   page.chart("scores", scores.to_svg());
   add_log_charts(page, [&](const std::string& column) {

@@ -168,8 +168,9 @@ std::string shell_command(const std::vector<std::string>& words) {
 std::vector<std::string> flags_of(const Choices& choices) {
   std::vector<std::string> words;
   for (const Field& each : fields()) {
-    if (choices.contains(each.name))
+    if (choices.contains(each.name)) {
       words.insert(words.end(), {each.flag(), choices.at(each.name)});
+    }
   }
   return words;
 }

@@ -114,8 +114,9 @@ History read_history(const Path& folder, double steps, std::optional<double> sol
     for (std::size_t i = 0; i < columns.size(); ++i) thinners[i].add(step, row[i]);
     history.mean_gradient_norm += (row[0] - history.mean_gradient_norm) / ++updates;
   });
-  for (std::size_t i = 0; i < columns.size(); ++i)
+  for (std::size_t i = 0; i < columns.size(); ++i) {
     history.curves[columns[i]] = thinners[i].finish();
+  }
   return history;
 }
 

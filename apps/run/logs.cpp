@@ -69,8 +69,9 @@ void Logs::add(const Trainer& trainer, const Update& update) {
 
   text_.clear();
   const auto add_cells = [&](std::initializer_list<double> values) {
-    for (const double value : values)
+    for (const double value : values) {
       fmt::format_to(out, FMT_COMPILE(",{}"), static_cast<float>(value));
+    }
   };
   fmt::format_to(out, FMT_COMPILE("{},{}"), trainer.updates(), trainer.steps());
   add_cells({update.policy_loss, update.entropy, update.gradient_norm, trainer.learning_rate()});

@@ -68,14 +68,16 @@ void train_and_evaluate(Trainer& trainer, Logs& logs, const OutputFolder& folder
       saved = Clock::now();
     }
     logs.add(trainer, trainer.update());
-    if (options.on_update)
+    if (options.on_update) {
       summary.was_interrupted = !options.on_update(trainer) && !trainer.is_done();
+    }
   }
   save_run(trainer, logs, folder);
   summary.seconds = seconds_since(start);
   summary.steps_per_second = (trainer.steps() - first_step) / summary.seconds;
-  if (trainer.is_done() && trainer.settings().eval_episodes > 0)
+  if (trainer.is_done() && trainer.settings().eval_episodes > 0) {
     summary.evaluation = trainer.evaluate();
+  }
 }
 
 }  // namespace
@@ -86,8 +88,9 @@ Summary train(const Environment& environment, const Settings& settings, const Ru
       fmt::format("{}-{}", environment.spec().name, field("algo").get(settings));
   const OutputFolder folder =
       options.resume ? OutputFolder::reopen(options.out) : OutputFolder::create(options.out, name);
-  if (!options.resume)
+  if (!options.resume) {
     write_file(folder / "config.json", config_json(trainer.settings()), Durable::yes);
+  }
   Logs logs(folder.path(), settings,
             options.resume ? restore_run(trainer, folder) : Logs::Lengths{});
 

@@ -85,8 +85,9 @@ Page run_page(Trainer& trainer, const Summary& summary, const History& history,
   page.command(shell_command(words));
   Table table{{{"Setting", "Value", "Meaning"}}};
   for (const Field& each : fields()) {
-    if (choices.contains(each.name))
+    if (choices.contains(each.name)) {
       table.rows.push_back({each.name, choices.at(each.name), each.help});
+    }
   }
   page.table(table);
   return page;

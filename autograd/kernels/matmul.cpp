@@ -257,8 +257,9 @@ HWY_NOINLINE void multiply_in_parts(const Matrix& a, const Matrix& b, const Real
   const int least = std::max<int>(16, size * multiply_adds_per_thread / work);
   split(size, least, [&](int first, int count) {
     const auto compute = HWY_DYNAMIC_DISPATCH(multiply);
-    if (by_rows)
+    if (by_rows) {
       return compute(a.part(first, 0, count, a.columns), b, bias, c + first * b.columns, whole);
+    }
     compute(a, b.part(0, first, b.rows, count), bias == nullptr ? nullptr : bias + first, c + first,
             whole);
   });

@@ -13,8 +13,9 @@ std::string animated(const Replay& replay, const std::string& caption, int top) 
                   top, caption, top - 24);
   for (std::size_t i = 0; i < replay.frames[0].picture.size(); ++i) {
     std::string values;
-    for (std::size_t t = 0; t < frames; t += 3)
+    for (std::size_t t = 0; t < frames; t += 3) {
       values += path_data(replay.frames[t].picture[i]) + ';';
+    }
     values += path_data(replay.frames[frames - 1].picture[i]);
     svg += to_svg(
         replay.frames[frames - 1].picture[i],

@@ -57,8 +57,9 @@ class Command : public testing::Test {
   }
 
   void wait_until_there(const std::string& name) {
-    for (int i = 0; i < 30'000 && !exists(here / name); ++i)
+    for (int i = 0; i < 30'000 && !exists(here / name); ++i) {
       std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    }
     ASSERT_TRUE(exists(here / name)) << name;
   }
 

@@ -70,7 +70,7 @@ TEST_F(Command, DamageIsNamedAndNothingIsTouched) {
 TEST_F(Command, StoredFormatsStillOpen) {
   succeed(fmt::format("cp -r '{}'/* .", test_data("format-1").string()));
   EXPECT_NEAR(succeed("tapewalk eval finished --episodes 5 --json").json().at("eval_return"),
-              nlohmann::json::parse(read("finished/summary.json")).at("eval_return"), 20);
+              nlohmann::json::parse(read("finished/summary.json")).at("eval_return"), 0.5);
   succeed("tapewalk train --config finished/config.json --out again");
   succeed("tapewalk report finished --out report");
 

@@ -35,8 +35,9 @@ class Kernel : public testing::TestWithParam<std::int64_t> {
 
   static bool agrees(Real actual, double exact, double slack = 1) {
     const Real expected = exact;
-    if (!std::isfinite(expected))
+    if (!std::isfinite(expected)) {
       return std::isnan(expected) ? std::isnan(actual) : actual == expected;
+    }
     return std::abs(actual - exact) <= slack * tolerance * std::max(1.0, std::abs(exact));
   }
 
@@ -113,8 +114,9 @@ TEST_P(Kernel, Binary) {
           a[1] = b[2] = NAN;
         }
         map(f, a, b, y);
-        for (int i = 0; i < size; ++i)
+        for (int i = 0; i < size; ++i) {
           ASSERT_TRUE(agrees(y[i], twin(a[i % a_size], b[i % b_size]))) << int(f);
+        }
       }
     }
   }
@@ -125,8 +127,9 @@ TEST_P(Kernel, Power) {
     std::vector<Real> x = draw(37), y(37);
     x[0] = 0;
     power(x, exponent, y);
-    for (int i = 0; i < 37; ++i)
+    for (int i = 0; i < 37; ++i) {
       ASSERT_TRUE(agrees(y[i], std::pow(double{x[i]}, exponent), 3)) << x[i];
+    }
   }
 }
 

@@ -24,8 +24,9 @@ TEST_P(Op, MatchesPyTorch) {
 
 TEST_P(Op, HasRightDerivativesOnAllKindsOfShape) {
   std::vector<Shape> shapes{{1, 1}, {1, 17}, {19, 1}, {2, 33}, {2, 1, 3, 2}};
-  for (int i = 0; i < 4; ++i)
+  for (int i = 0; i < 4; ++i) {
     shapes.push_back({1 + random_.below(3), 1 + random_.below(3), 1 + random_.below(5)});
+  }
   if (GetParam().takes_empty) shapes.insert(shapes.end(), {{0, 3}, {3, 0}, {2, 0, 2}});
   for (const Shape& shape : shapes) EXPECT_EQ(check(shape, 2).message(), "ok") << shape.to_string();
 }

@@ -71,8 +71,9 @@ TEST(Environments, CartPoleFallsOnTheNinthPush) {
   cartpole.state = {0, 0, 0, 0};
   cartpole.step(1);
   EXPECT_THAT(cartpole.state, are_near({0, 0.195122, 0, -0.292683}));
-  for (int t = 2; t <= 9; ++t)
+  for (int t = 2; t <= 9; ++t) {
     EXPECT_EQ(cartpole.step(1).ending, t < 9 ? Ending::none : Ending::terminated);
+  }
   EXPECT_EQ(cartpole.total_reward, 9);
   EXPECT_THAT(error_of([&] { cartpole.step(1); }), HasSubstr("reset()"));
   cartpole.reset();
@@ -94,8 +95,9 @@ TEST(Environments, NeighbouringSeedsShareNoStart) {
   std::set<std::vector<Real>> starts;
   for (const int seed : {0, 1}) {
     for (const Simulation& each :
-         make_simulations(find_environment("CartPole-v1"), 4, Random(seed)))
+         make_simulations(find_environment("CartPole-v1"), 4, Random(seed))) {
       starts.insert(each.observation());
+    }
   }
   EXPECT_EQ(starts.size(), 8);
 }
@@ -119,8 +121,9 @@ struct Faulty : Environment {
 };
 
 TEST(CheckEnv, PassesTheBuiltInsAndLocatesFaults) {
-  for (const auto& environment : built_in_environments())
+  for (const auto& environment : built_in_environments()) {
     EXPECT_EQ(check_env(*environment).message(), "ok");
+  }
   EXPECT_THAT(check_env(Faulty(Fault::hidden_state)).message(),
               HasSubstr("two results for one input"));
   EXPECT_THAT(check_env(Faulty(Fault::not_a_number)).message(),

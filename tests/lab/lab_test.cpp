@@ -73,8 +73,9 @@ TEST(Study, RefusesWeightsOfTheWrongShape) {
 }
 
 TEST(SlowExperiments, TheGradientBandit) {
-  for (const auto& [what, ours, known] : gradient_bandit(Random(0)).figures)
+  for (const auto& [what, ours, known] : gradient_bandit(Random(0)).figures) {
     EXPECT_NEAR(ours, std::stod(known), 3.5) << what;
+  }
 }
 
 TEST(SlowExperiments, TheTutorialJobOver400Seeds) {

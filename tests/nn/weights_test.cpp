@@ -65,8 +65,9 @@ TEST(Weights, ABadFileLeavesTheModelAlone) {
                                name, dtype, shape, offsets),
                    8);
   };
-  for (std::size_t size = 0; size < before.size(); ++size)
+  for (std::size_t size = 0; size < before.size(); ++size) {
     EXPECT_THAT(problem_with(before.substr(0, size)), HasSubstr("cut off"));
+  }
   EXPECT_THAT(problem_with(before + "x"), HasSubstr("follow the last tensor"));
   EXPECT_THAT(problem_with(with("weight", "F32", "[1]", "[4,8]")), HasSubstr("\"weight\" twice"));
   EXPECT_THAT(problem_with(with("bias", "F32", "[2]", "[4,8]")), HasSubstr("offsets disagree"));

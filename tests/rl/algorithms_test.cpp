@@ -10,8 +10,9 @@ TEST(Reinforce, TheLossIsASumOverStepsPerEpisode) {
   const Counter counter({1, 2}, 10);
   const auto zeros = [](int inputs, int outputs, Random& random) {
     auto layer = std::make_shared<Linear>(inputs, outputs, random);
-    for (const auto& [name, parameter] : layer->parameters())
+    for (const auto& [name, parameter] : layer->parameters()) {
       std::ranges::fill(parameter->edit(), 0);
+    }
     return layer;
   };
   // 700 episodes take several shards. Each step has probability 1/2, and the weights are 3 and 2.

@@ -56,8 +56,9 @@ TEST(Collector, AnActionIsStoredAsDrawnAndClippedForTheEnvironment) {
   Batch batch;
   Collector(echo, 1, Random(0)).collect_episodes(policy, {.episodes = 5000}, batch);
   EXPECT_GT(std::ranges::max(batch.actions), 3);
-  for (int t = 0; t < batch.size(); ++t)
+  for (int t = 0; t < batch.size(); ++t) {
     ASSERT_EQ(batch.rewards[t], std::clamp<Real>(batch.actions[t], -2, 2));
+  }
 
   Tape tape;
   const Var three = tape.constant(Tensor::full({1, 1}, 3));
