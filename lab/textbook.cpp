@@ -23,7 +23,8 @@ Curve mean_curve(const std::string& name, const std::vector<Sample>& runs, int w
 }
 
 // 500 bandits at once, a row of preferences for each. Returns the percentage that pull their best
-// arm at each step. The baseline is the mean of a bandit's earlier rewards.
+// arm at each step. The baseline is the mean of a bandit's rewards, this step's included, as in the
+// book's figure. That only shortens step t, by the factor 1 - 1/t.
 Sample play_bandits(double step_size, bool with_baseline, Random random) {
   const int count = 500;
   std::vector<Tabular> bandits;
@@ -46,9 +47,8 @@ Sample play_bandits(double step_size, bool with_baseline, Random random) {
     for (int i = 0; i < count; ++i) {
       double state = 0;
       const double reward = bandits[i].step({&state, 1}, {arms.row(i)}, random).reward;
-      if (with_baseline && t == 0) baselines[i] = reward;
-      advantages[i] = reward - baselines[i];
       if (with_baseline) baselines[i] += (reward - baselines[i]) / (t + 1);
+      advantages[i] = reward - baselines[i];
       percent_best[t] += arms[i] == best_arms[i] ? 100.0 / count : 0;
     }
     sgd.step(tape.backward(-sum(choice.log_prob(arms) * tape.constant(advantages))));

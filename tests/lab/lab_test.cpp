@@ -74,7 +74,7 @@ TEST(Study, RefusesWeightsOfTheWrongShape) {
 
 TEST(SlowExperiments, TheGradientBandit) {
   for (const auto& [what, ours, known] : gradient_bandit(Random(0)).figures) {
-    EXPECT_NEAR(ours, std::stod(known), 3.5) << what;
+    EXPECT_NEAR(ours, std::stod(known), 3) << what;
   }
 }
 
