@@ -35,8 +35,8 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
 endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_FLAGS MATCHES "sanitize=address")
-  tapewalk_program(fuzz_weights SOURCES fuzz/weights.cpp USES nn)
-  target_sources(fuzz_weights PRIVATE ../nn/safetensors.cpp ../nn/weights.cpp)  # With coverage.
+  file(GLOB nn_sources ../nn/*.cpp)  # Compiled again, with the fuzzer's coverage.
+  tapewalk_program(fuzz_weights SOURCES fuzz/weights.cpp ${nn_sources} USES autograd)
   target_link_libraries(fuzz_weights PRIVATE nlohmann_json::nlohmann_json)
   target_compile_options(fuzz_weights PRIVATE -fsanitize=fuzzer)
   target_link_options(fuzz_weights PRIVATE -fsanitize=fuzzer)

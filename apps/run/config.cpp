@@ -35,7 +35,7 @@ std::string text_of(const nlohmann::json& value) {
   if (value.is_string()) return value.get<std::string>();
   if (!value.is_array()) return value.dump();
   std::vector<std::string> items;
-  for (const auto& item : value) items.push_back(item.dump());
+  for (const auto& item : value) items.push_back(text_of(item));
   return items.empty() ? "none" : join(items, ",");
 }
 

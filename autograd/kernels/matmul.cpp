@@ -114,14 +114,12 @@ HWY_NOINLINE HWY_FLATTEN void by_tiles(const Matrix& a, const Matrix& b, const R
   for (int left = 0; left < b.columns; left += panel_width) {
     const int width = std::min(panel_width, b.columns - left);
     Rows<const Real> start{bias == nullptr ? nullptr : bias + left, 0};
-    int k = 0;
-    do {
+    for (int k = 0; k < b.rows; k += panel_depth) {
       const int depth = std::min(panel_depth, b.rows - k);
       const Rows<const Real> panel = panel_of(b.part(k, left, depth, width), buffer);
       column_of_tiles({a.part(0, k, a.rows, depth), panel, start, {c[0] + left, c.step}, width});
       start = {c[0] + left, c.step};
-      k += depth;
-    } while (k < b.rows);
+    }
   }
 }
 
@@ -266,6 +264,10 @@ HWY_NOINLINE void multiply_in_parts(const Matrix& a, const Matrix& b, const Real
 }
 
 void matmul(const Matrix& a, const Matrix& b, const Real* bias, Real* c) {
+  if (a.rows == 0 || a.columns == 0) {  // An empty matrix has no address to count from.
+    for (int i = 0; i < a.rows * b.columns; ++i) c[i] = bias == nullptr ? 0 : bias[i % b.columns];
+    return;
+  }
   // A thin product is split as soon as an elementwise op on its large side would be, so that each
   // core finds that side's rows in its own cache.
   constexpr std::int64_t cost_of_element = multiply_adds_per_thread / elements_per_thread + 1;
