@@ -108,14 +108,24 @@ HWY_INLINE Rows<const Real> panel_of(const Matrix& b, Real* buffer) {
   return {buffer, panel_width};
 }
 
+// The length of each of the fewest equal parts, none above `most`. A sliver at the end, as in
+// 130 = 128 + 2, would cost a whole pass over c.
+HWY_INLINE int even_part(int length, int most) {
+  if (length <= most) return most;
+  const int parts = (length + most - 1) / most;
+  return (length + parts - 1) / parts;
+}
+
 HWY_NOINLINE HWY_FLATTEN void by_tiles(const Matrix& a, const Matrix& b, const Real* bias,
                                        Rows<Real> c) {
   HWY_ALIGN Real buffer[panel_depth * panel_width];
-  for (int left = 0; left < b.columns; left += panel_width) {
-    const int width = std::min(panel_width, b.columns - left);
+  const int each_width = lanes * even_part((b.columns + lanes - 1) / lanes, tile_vectors);
+  const int each_depth = even_part(b.rows, panel_depth);
+  for (int left = 0; left < b.columns; left += each_width) {
+    const int width = std::min(each_width, b.columns - left);
     Rows<const Real> start{bias == nullptr ? nullptr : bias + left, 0};
-    for (int k = 0; k < b.rows; k += panel_depth) {
-      const int depth = std::min(panel_depth, b.rows - k);
+    for (int k = 0; k < b.rows; k += each_depth) {
+      const int depth = std::min(each_depth, b.rows - k);
       const Rows<const Real> panel = panel_of(b.part(k, left, depth, width), buffer);
       column_of_tiles({a.part(0, k, a.rows, depth), panel, start, {c[0] + left, c.step}, width});
       start = {c[0] + left, c.step};
