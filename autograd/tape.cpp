@@ -78,7 +78,8 @@ void Tape::refuse_stale(const Node& node) {
 void Var::refuse_expired() {
   fail(
       "this Var has expired: its tape was reset or has ended, or it was never given a value. To "
-      "keep a result past tape.reset(), take its .tensor() or .item() before");
+      "keep a result past tape.reset(), take its .tensor() or .item() before. In a rule, capture "
+      "by value: [=], not [&]");
 }
 
 Real Var::item() const {

@@ -5,6 +5,7 @@
 #include <span>
 #include <string>
 
+#include "base/error.hpp"
 #include "base/random.hpp"
 #include "base/real.hpp"
 
@@ -38,7 +39,11 @@ struct Action {
   std::span<const Real> values;
 
   int index() const { return static_cast<int>(values[0]); }
-  double operator[](int i) const { return values[i]; }
+  double operator[](int i) const {
+    require(i >= 0 && i < std::ssize(values), "there is no action[{}]: an action has {} numbers", i,
+            values.size());
+    return values[i];
+  }
 };
 
 using State = std::span<double>;

@@ -94,6 +94,12 @@ void check_layer(std::unique_ptr<Module> (*answer)(int)) {
   require(bool(verdict), "{}", verdict.problem);
   require(layer->parameters().size() == 1,
           "the slopes must be a Parameter that visit() names, so that they are learned");
+  layer->parameters()[0].parameter->edit() = Tensor::vector({2, 3});
+  const Var steep = (*layer)(tape.constant(input));
+  require(
+      near(steep.tensor(), Tensor({2, 2}, {-8, 1, 2, -24})),
+      "with slopes of 2 and 3,\n{}\nbecame\n{}\nChoose by the sign of x, not by which is larger",
+      input, steep);
 }
 
 void check_reward_to_go(Tensor (*answer)(const Tensor&, double)) {

@@ -16,6 +16,7 @@ Tensor output_of(const Module& module, const Tensor& input) {
 
 void require_all_visited(Module& module, const Tensor& input) {
   Tape tape;
+  tape.trap_non_finite();
   module(tape.constant(input));
   const std::vector<NamedParameter> listed = module.parameters();
   for (const int id : tape.parameters()) {
@@ -70,6 +71,19 @@ Verdict check_module(Module& module, const Tensor& input) {
     verdict.problem = error.what();
   }
   for (const auto& [entry, value] : originals) entry.edit() = value;
+  module.train(was_training);
+  return verdict;
+}
+
+Verdict check_forward(Module& module, const Tensor& input) {
+  const bool was_training = module.is_training();
+  Verdict verdict;
+  try {
+    module.eval();
+    require_all_visited(module, input);
+  } catch (const Error& error) {
+    verdict.problem = error.what();
+  }
   module.train(was_training);
   return verdict;
 }

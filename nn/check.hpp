@@ -14,4 +14,8 @@ namespace tapewalk {
 // The module's state and mode are put back afterwards.
 Verdict check_module(Module& module, const Tensor& input);
 
+// The part of that which is quick at any size: in evaluation mode, the output is finite, and
+// visit() names every parameter that it used.
+Verdict check_forward(Module& module, const Tensor& input);
+
 }  // namespace tapewalk

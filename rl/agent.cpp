@@ -39,6 +39,7 @@ Policy make_policy(const EnvironmentSpec& environment, const Settings& settings,
                    settings, stream_for(Purpose::policy_weights, settings.seed)),
       settings.log_std);
   if (settings.normalize_observations) policy.standardize.emplace(environment.observation_size);
+  if (settings.normalize_actions) policy.stretch_to(environment.actions);
   return policy;
 }
 

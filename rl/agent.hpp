@@ -15,6 +15,8 @@ using NetworkMaker =
     std::function<std::shared_ptr<Module>(int inputs, int outputs, Random& random)>;
 struct Networks {
   NetworkMaker policy{}, critic{};
+
+  bool any() const { return policy || critic; }
 };
 
 // A run has a random stream for each purpose, so that a change to one leaves the others alone.

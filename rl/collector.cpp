@@ -18,7 +18,8 @@ Collector::Collector(const Environment& environment, int copies, const Random& r
   }
 }
 
-// Step t of each copy in a group: observe, act, and write the row.
+// Step t of each copy in a group: observe, act, and write the row. Each copy has `length` rows of
+// the batch; 0 stands for a single copy that goes on until its episode ends.
 void Collector::step(Group& group, const Policy& policy, int t, int length, Batch& batch) {
   const int width = batch.observations.shape()[1];
   const int output_width = batch.outputs.shape()[1];

@@ -62,9 +62,8 @@ Field real(double Settings::*member, double low, double high, Zero zero = Zero::
       fmt::format(fmt::runtime(zero == Zero::refused ? "above {}, up to {}" : "{} to {}"), low,
                   high),
       [=](const std::string& text) {
-        const double value = parse_number(text, low, high);
-        require(value != 0 || zero == Zero::allowed, "it must be above 0");
-        return value;
+        require(zero == Zero::allowed || !(to_number(text).value_or(1) <= 0), "it must be above 0");
+        return parse_number(text, low, high);
       },
       [](double value) { return fmt::format("{}", value); });
 }
@@ -119,6 +118,8 @@ std::vector<Field> make_fields() {
                 "Train for at least this many steps"),
       described(in_place_of(&S::steps, whole(&S::episodes, 1, 1e12)), "episodes",
                 "Train for this many episodes instead"),
+      described(choice(&S::network, {"mlp", "own"}), "network",
+                "The next three settings describe the networks, or the program brings its own"),
       described(accessor(&S::hidden, Kind::list, "N,N,... or none", parse_widths, print_widths),
                 "hidden", "Widths of the hidden layers: up to 16, each up to 2048"),
       described(choice(&S::activation, {"tanh", "relu"}), "activation", "After each hidden layer"),
@@ -140,6 +141,8 @@ std::vector<Field> make_fields() {
                 "Standardize observations by their running mean and deviation"),
       described(truth(&S::normalize_rewards), "normalize_rewards",
                 "Divide rewards by the running deviation of the discounted return"),
+      described(truth(&S::normalize_actions), "normalize_actions",
+                "Stretch the network's -1 to 1 over the range of continuous actions"),
       described(choice(&S::returns, {"total", "to-go"}), "returns",
                 "Weigh a step by its episode's return, or by the rewards from it on", reinforce),
       described(truth(&S::discount_steps), "discount_steps",

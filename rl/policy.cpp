@@ -24,7 +24,17 @@ Var Policy::forward(Var observations) const {
     fail("the policy's network turned {} into {}, not rows of {}", observations.shape(),
          outputs.shape(), output_size_);
   }
-  return outputs;
+  return stretch ? (*stretch)(outputs) : outputs;
+}
+
+// centre + radius x, written as (x - mean) * scale.
+void Policy::stretch_to(const ActionSpace& space) {
+  const double radius = (space.high - space.low) / 2;
+  if (!log_std || !std::isfinite(radius)) return;
+  stretch.emplace(output_size_);
+  std::ranges::fill(stretch->mean, -(space.low + radius) / radius);
+  std::ranges::fill(stretch->scale, radius);
+  for (Real& value : log_std->edit()) value += std::log(radius);
 }
 
 // The network's tensors keep their own names, so that they match a plain torch.nn.Sequential.
@@ -32,6 +42,7 @@ void Policy::visit(Visitor& visitor) {
   network->visit(visitor);
   if (log_std) visitor.parameter("log_std", *log_std);
   if (standardize) visitor.child("standardize", *standardize);
+  if (stretch) visitor.child("stretch", *stretch);
 }
 
 Policy::Score Policy::score(Var outputs, Var actions) const {

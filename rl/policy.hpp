@@ -31,8 +31,15 @@ class Policy : public Module {
   void act(std::span<const Real> outputs, Acting acting, Random& random,
            std::span<Real> action) const;
 
+  // Lets the network and log_std work as if the actions' range were -1 to 1. Call it before
+  // training.
+  void stretch_to(const ActionSpace& space);
+
+  // An observation passes through these in turn.
   std::optional<Standardize> standardize;
   std::shared_ptr<Module> network;
+  std::optional<Standardize> stretch;
+
   std::optional<Parameter> log_std;  // Only for continuous actions.
 
  private:

@@ -26,9 +26,7 @@ std::string activation_of(Module& network) {
 }
 
 // W ((x - mean) scale) + b  =  (W scale) x + (b - (W scale) mean)
-void fold_into(const Linear& layer, const Standardize& standardize, TensorFile& file) {
-  Tensor weight = layer.weight.value();
-  Tensor bias = layer.bias.value();
+void fold_before(const Standardize& standardize, Tensor& weight, Tensor& bias) {
   for (int i = 0; i < bias.size(); ++i) {
     double shift = 0;
     for (int j = 0; j < standardize.mean.size(); ++j) {
@@ -37,10 +35,34 @@ void fold_into(const Linear& layer, const Standardize& standardize, TensorFile& 
     }
     bias[i] -= shift;
   }
-  file.tensors["0.weight"] = StoredTensor::of(weight);
-  file.tensors["0.bias"] = StoredTensor::of(bias);
-  file.tensors.erase("standardize.mean");
-  file.tensors.erase("standardize.scale");
+}
+
+// (W x + b - mean) scale  =  (scale W) x + (b - mean) scale
+void fold_after(const Standardize& stretch, Tensor& weight, Tensor& bias) {
+  for (int i = 0; i < bias.size(); ++i) {
+    for (Real& value : weight.row(i)) value *= stretch.scale[i];
+    bias[i] = (bias[i] - stretch.mean[i]) * stretch.scale[i];
+  }
+}
+
+// Makes the file of a plain network plain too, by moving its scalings into its outer layers.
+void fold_scalings(const Policy& policy, TensorFile& file) {
+  const auto fold_into = [&](int layer, const auto& fold, const Standardize& scaling) {
+    StoredTensor& stored_weight = file.tensors.at(fmt::format("{}.weight", layer));
+    StoredTensor& stored_bias = file.tensors.at(fmt::format("{}.bias", layer));
+    Tensor weight = stored_weight.to_tensor();
+    Tensor bias = stored_bias.to_tensor();
+    fold(scaling, weight, bias);
+    stored_weight = StoredTensor::of(weight);
+    stored_bias = StoredTensor::of(bias);
+  };
+  const int last = static_cast<Sequential&>(*policy.network).size() - 1;
+  if (policy.standardize) fold_into(0, fold_before, *policy.standardize);
+  if (policy.stretch) fold_into(last, fold_after, *policy.stretch);
+  for (const char* name :
+       {"standardize.mean", "standardize.scale", "stretch.mean", "stretch.scale"}) {
+    file.tensors.erase(name);
+  }
 }
 
 // CartPole-v0 and CartPole-v1 differ only in their time limits, so a policy serves both.
@@ -53,6 +75,11 @@ const Environment& environment_of(TensorFile& file, const PolicyHints& hints,
                                   const Catalog& catalog) {
   const std::string& made_for = file.metadata["env"];
   require(!made_for.empty() || !hints.env.empty(), "it does not name its environment: give --env");
+  const auto is_its = [&](const auto& each) {
+    return folded(each->spec().name) == folded(made_for);
+  };
+  require(!hints.env.empty() || std::ranges::any_of(catalog, is_its),
+          "it was made for {}: load it with the program that has that environment", made_for);
   const Environment& environment =
       find_environment(hints.env.empty() ? made_for : hints.env, catalog);
   require(made_for.empty() || family(made_for) == family(environment.spec().name),
@@ -106,6 +133,7 @@ LoadedPolicy policy_of(TensorFile file, const PolicyHints& hints, const Catalog&
           "it has a network of its own: load it with the program that trained it");
   Settings settings = is_custom ? Settings{} : settings_of(file, hints, environment.spec());
   settings.normalize_observations = file.tensors.contains("standardize.mean");
+  settings.normalize_actions = file.tensors.contains("stretch.mean");
   Policy policy = make_policy(environment.spec(), settings, is_custom ? networks : Networks{});
 
   // The most likely action needs no deviation, so a file from elsewhere may leave it out.
@@ -119,10 +147,7 @@ LoadedPolicy policy_of(TensorFile file, const PolicyHints& hints, const Catalog&
 void save_policy(Policy& policy, const EnvironmentSpec& environment, const Path& path) {
   TensorFile file = state_dict(policy);
   const std::string activation = activation_of(*policy.network);
-  if (policy.standardize && activation != "custom") {
-    auto& layers = static_cast<Sequential&>(*policy.network);
-    fold_into(static_cast<Linear&>(layers[0]), *policy.standardize, file);
-  }
+  if (activation != "custom") fold_scalings(policy, file);
   file.metadata = {
       {"format_version", policy_version}, {"env", environment.name}, {"activation", activation}};
   write_file(path, file.serialize(), Durable::yes);

@@ -47,6 +47,7 @@ Update reinforce(Agent& agent, Batch& batch, const Settings& settings) {
 }
 
 // The advantages are constants on the tape, so this loss has the gradient above, negated.
+// descend() resets the tape, calls backward on the loss and steps Adam; on_tape makes a constant.
 Update policy_gradient_step(Agent& agent, const Batch& batch, double entropy_bonus, int divisor) {
   Update update;
   update.gradient_norm = agent.actor.descend({0, batch.size()}, [&](const auto& on_tape) {

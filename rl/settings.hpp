@@ -11,6 +11,7 @@ namespace tapewalk {
 enum class Algorithm { reinforce, a2c, ppo };
 enum class Returns { total, to_go };
 enum class Baseline { none, mean, leave_one_out, value };
+enum class Network { mlp, own };
 enum class Init { uniform, orthogonal };
 
 // All that decides a run. fields.cpp says what each one means and may be, and defaults.cpp has
@@ -25,6 +26,7 @@ struct Settings {
   std::int64_t steps = 300'000;
   std::int64_t episodes = 0;
 
+  Network network = Network::mlp;
   std::vector<int> hidden{32};
   Activation activation = Activation::tanh;
   Init init = Init::uniform;
@@ -39,6 +41,7 @@ struct Settings {
   bool normalize_advantages = false;
   bool normalize_observations = false;
   bool normalize_rewards = false;
+  bool normalize_actions = false;
 
   // REINFORCE. The batch is one of batch_episodes and batch_steps, with 0 in the other.
   Returns returns = Returns::to_go;

@@ -25,6 +25,9 @@ Trainer::Trainer(const Environment& environment, const Settings& settings, const
       observation_moments_(environment.spec().observation_size),
       reward_scaler_(copies(settings)) {
   settings_.env = environment.spec().name;
+  require(networks.any() || settings.network != Network::own,
+          "the settings ask for networks of your own, but none were given");
+  if (networks.any()) settings_.network = Network::own;
 }
 
 Update Trainer::update() {

@@ -75,8 +75,9 @@ void add_settings(CLI::App* command, Request& request) {
                         : each.is_used_by(Algorithm::reinforce) ? "REINFORCE"
                         : each.is_used_by(Algorithm::a2c)       ? "A2C and PPO"
                                                                 : "PPO";
-    const auto keep = [&request, &each](const std::string& text) {
-      request.flags[each.name] = text;
+    const bool is_truth = each.kind == Field::Kind::truth;  // --anneal alone means true.
+    const auto keep = [=, &request, &each](const std::string& text) {
+      request.flags[each.name] = is_truth && text.empty() ? "true" : text;
     };
     const bool is_number = each.kind == Field::Kind::number;
     command
@@ -84,6 +85,7 @@ void add_settings(CLI::App* command, Request& request) {
             each.flag(), keep,
             is_number ? fmt::format("{} ({})", each.help, each.values) : each.help)
         ->type_name(is_number ? "N" : each.values)
+        ->expected(is_truth ? 0 : 1, 1)
         ->group(group);
   }
 }
@@ -144,6 +146,8 @@ Status dispatch(int argc, const char* const* argv, const Program& program) {
   add_number(next, "--speed", play.speed, 0.1, 1e6, "Steps a second");
 
   command("envs", "List the environments", [&] { return envs_command(program); });
+  command("check", "Check a program's own environments and networks",
+          [&] { return check_command(program); });
 
   EstimatorsFlags estimators;
   next = command("estimators", "Measure the variance and bias of gradient estimators",

@@ -19,8 +19,9 @@ struct Program {
 
   std::string name() const { return Path(words[0]).filename().string(); }
   std::string command() const;  // The call as a line for a shell, without --out.
+  bool is_own(const Environment& environment) const;
   Drawing drawing_for(const Environment& environment) const;
-  RunOptions run_options(const Environment& environment) const;
+  RunOptions run_options(const Settings& settings) const;
 
   // `path` is a run folder or a weights file.
   LoadedPolicy load(const Path& path, const PolicyHints& hints) const;
@@ -46,6 +47,11 @@ struct PolicyFlags {
 Status eval_command(const Program& program, const PolicyFlags& flags);
 Status play_command(const Program& program, const PolicyFlags& flags);
 Status envs_command(const Program& program);
+
+// Both throw at the first problem with the program's own environments or networks. Only the
+// command checks gradients, which takes long on a large network.
+Status check_command(const Program& program);
+void check_before_training(const Program& program, const Settings& settings);
 
 struct EstimatorsFlags {
   std::string policy, out;

@@ -60,8 +60,12 @@ std::vector<GridPoint> make_grid(const Program& program, const CompareFlags& fla
   require(grid.size() * flags.seeds <= max_runs,
           "--seeds times the settings is past the limit of {} runs", max_runs);
   std::set<Choices> seen;
+  std::set<std::pair<std::string, Network>> checked;
   for (GridPoint& point : grid) {
-    point.settings = resolve(point.request, program.catalog);
+    point.settings = resolve(point.request, program.catalog, program.extensions.networks);
+    if (checked.emplace(point.settings.env, point.settings.network).second) {
+      check_before_training(program, point.settings);
+    }
     require(seen.insert(choices_of(point.settings)).second, "--vary gives one value twice");
     point.name = file_name_from(fmt::format("{}{}", seen.size(), point.name));
   }
@@ -125,7 +129,7 @@ void run_job(const Program& program, const Job& job) {
   settings.seed = job.seed;
   settings.threads = 1;
   const Environment& environment = find_environment(settings.env, program.catalog);
-  RunOptions options = program.run_options(environment);
+  RunOptions options = program.run_options(settings);
   options.out = job.folder;
   options.resume = exists(job.folder / "config.json");
   options.with_report = false;

@@ -14,14 +14,20 @@ std::string Program::command() const {
   return shell_command(kept);
 }
 
-Drawing Program::drawing_for(const Environment& environment) const {
-  const bool is_users = std::ranges::any_of(
-      extensions.environments, [&](const auto& each) { return each.get() == &environment; });
-  return is_users && extensions.drawing ? extensions.drawing : drawing_of(environment.spec().name);
+bool Program::is_own(const Environment& environment) const {
+  return std::ranges::any_of(extensions.environments,
+                             [&](const auto& each) { return each.get() == &environment; });
 }
 
-RunOptions Program::run_options(const Environment& environment) const {
-  return {.networks = extensions.networks, .drawing = drawing_for(environment), .program = name()};
+Drawing Program::drawing_for(const Environment& environment) const {
+  if (is_own(environment) && extensions.drawing) return extensions.drawing;
+  return drawing_of(environment.spec().name);
+}
+
+RunOptions Program::run_options(const Settings& settings) const {
+  return {.networks = settings.network == Network::own ? extensions.networks : Networks{},
+          .drawing = drawing_for(find_environment(settings.env, catalog)),
+          .program = name()};
 }
 
 LoadedPolicy Program::load(const Path& path, const PolicyHints& hints) const {

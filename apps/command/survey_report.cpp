@@ -8,10 +8,15 @@
 namespace tapewalk {
 namespace {
 
-// A gradient of one parameter is shown as it is, and a longer one by its length.
-std::string shown(const Sample& vector) {
+double length_of(const Sample& vector) {
   double length = 0;
   for (const double value : vector) length = std::hypot(length, value);
+  return length;
+}
+
+// A gradient of one parameter is shown as it is, and a longer one by its length.
+std::string shown(const Sample& vector) {
+  const double length = length_of(vector);
   return readable(vector.size() == 1 ? vector[0] : length < 1e-6 ? 0 : length);
 }
 
@@ -28,10 +33,16 @@ std::string introduction(const Survey& found) {
         "standard error of {}. That gradient",
         readable(10.0 * found.episodes), shown(truth.standard_error));
   }
+  const bool is_noise = length_of(truth.standard_error) > length_of(truth.mean) / 3;
+  const char* warning = is_noise
+                            ? " That sample is too noisy for the angles to mean anything: a "
+                              "trained policy's gradient is near zero, and takes more --episodes."
+                            : "";
   return fmt::format(
-      "Every estimator scores the same {} episodes of {}, without discount. {} {} {}. Variance is "
+      "Every estimator scores the same {} episodes of {}, without discount. {} {} {}.{} Variance "
+      "is "
       "that of one episode's estimate, summed over the parameters.",
-      readable(found.episodes), found.env, source, size, shown(truth.mean));
+      readable(found.episodes), found.env, source, size, shown(truth.mean), warning);
 }
 
 Table table_of(const std::vector<Measurement>& measurements, const char* first_column) {

@@ -52,13 +52,14 @@ void print_summary(const Summary& summary, const Settings& settings) {
 
 Status train_command(const Program& program, const TrainFlags& flags) {
   const bool resuming = !flags.resume.empty();
-  const Settings settings =
-      resolve(resuming ? request_to_resume(flags) : flags.request, program.catalog);
+  const Settings settings = resolve(resuming ? request_to_resume(flags) : flags.request,
+                                    program.catalog, program.extensions.networks);
+  check_before_training(program, settings);
   const Environment& environment = find_environment(settings.env, program.catalog);
 
   Progress progress;
   std::optional<double> first;
-  RunOptions options = program.run_options(environment);
+  RunOptions options = program.run_options(settings);
   options.out = resuming ? flags.resume : flags.out;
   options.resume = resuming;
   options.checkpoint_seconds = flags.checkpoint_seconds;
@@ -79,10 +80,15 @@ Status train_command(const Program& program, const TrainFlags& flags) {
     return interrupted;
   }
   if (!summary.failure.empty()) {
-    throw Failure(fmt::format("{}\nA lower --lr often helps. The logs are in {}", summary.failure,
-                              summary.out.string()));
+    const char* hint =
+        summary.gradient_steps > 0 ? "If its weights grew too large, lower --lr. " : "";
+    throw Failure(
+        fmt::format("{}\n{}The logs are in {}", summary.failure, hint, summary.out.string()));
   }
-  if (first) fmt::print(flags.json ? stderr : stdout, "First log-probability: {:.4f}\n", *first);
+  if (first)
+    fmt::print(flags.json ? stderr : stdout,
+               "First log-probability: {:.4f} (of the first action; a fair coin gives -0.6931)\n",
+               *first);
   if (flags.json) {
     fmt::print("{}\n", summary.to_json());
   } else {

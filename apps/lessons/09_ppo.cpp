@@ -1,5 +1,5 @@
-// Lesson 9: PPO. One change from lesson 8: each batch is learned from many times, under a clip. The
-// task is now Pendulum, whose action is a number, so the policy is a Gaussian. The library's
+// Lesson 9: PPO. One new idea since lesson 8: each batch is learned from many times, under a clip.
+// The task is now Pendulum, whose action is a number, so the policy is a Gaussian. The library's
 // compute_gae now does what advantages_of() did there.
 
 #include "apps/lessons/lesson.hpp"

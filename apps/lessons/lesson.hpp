@@ -22,6 +22,7 @@ class Lesson {
     if (folder_.empty()) return;
     std::filesystem::create_directories(folder_);
     write_file(folder_ / name, figure);
+    fmt::print("Saved {}\n", (folder_ / name).string());
   }
 
   int status() const { return status_; }

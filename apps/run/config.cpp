@@ -72,6 +72,20 @@ Choices parse_config(const std::string& text) {
   return choices;
 }
 
+// A flag that would change nothing is refused, or a comparison over it would mislead.
+void validate_network(const Settings& settings, const Choices& flags, const Networks& networks) {
+  if (settings.network != Network::own) return;
+  require(networks.any(),
+          "--network own: this program has no networks of its own. Use the one that has");
+  if (!networks.policy || (settings.has_critic() && !networks.critic) || flags.contains("network"))
+    return;
+  for (const char* name : {"hidden", "activation", "init"}) {
+    require(!flags.contains(name),
+            "--{} has no effect on this program's own network. For a plain one, add --network mlp",
+            name);
+  }
+}
+
 Layer layer_from_file(const Path& path) {
   const std::string text = read_file(path, 1 << 20);
   return {with_context(path.string(), [&] { return parse_config(text); }), path.string()};
@@ -87,7 +101,7 @@ Choices choices_of(const Settings& settings) {
   return choices;
 }
 
-Settings resolve(const Request& request, const Catalog& catalog) {
+Settings resolve(const Request& request, const Catalog& catalog, const Networks& networks) {
   require(request.config.empty() || request.preset.empty(),
           "--config conflicts with --preset: give one of the two");
   const Layer flags{request.flags};
@@ -96,6 +110,7 @@ Settings resolve(const Request& request, const Catalog& catalog) {
   if (!request.preset.empty()) {
     base.choices =
         with_context("--preset", [&] { return choices_of(preset(request.preset).settings); });
+    base.choices.erase("network");
   }
 
   // The environment and the algorithm come first, since they select the defaults.
@@ -108,6 +123,7 @@ Settings resolve(const Request& request, const Catalog& catalog) {
                    [&] { return find_environment(settings.env, catalog).spec(); });
   const Algorithm algo = settings.algo;
   settings = default_settings(spec.name, algo);
+  if (networks.any()) settings.network = Network::own;
 
   for (const Field& each : fields()) {
     // A file made for another algorithm than the flag's may keep that one's settings.
@@ -130,6 +146,7 @@ Settings resolve(const Request& request, const Catalog& catalog) {
         std::min<std::int64_t>(settings.minibatch, std::int64_t{settings.envs} * settings.rollout);
   }
   validate(settings, spec);
+  validate_network(settings, request.flags, networks);
   return settings;
 }
 

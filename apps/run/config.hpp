@@ -6,6 +6,7 @@
 
 #include "base/files.hpp"
 #include "envs/catalog.hpp"
+#include "rl/agent.hpp"
 #include "rl/settings.hpp"
 
 namespace tapewalk {
@@ -24,7 +25,8 @@ struct Request {
 };
 
 // Throws an Error that names the flag or file at fault.
-Settings resolve(const Request& request, const Catalog& catalog = built_in_environments());
+Settings resolve(const Request& request, const Catalog& catalog = built_in_environments(),
+                 const Networks& networks = {});
 
 std::string config_json(const Settings& settings);
 

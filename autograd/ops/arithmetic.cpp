@@ -1,3 +1,6 @@
+// binary() records each op, and sums the gradient of an operand that was stretched. A rule calls
+// sum_to itself only to do the rest of its work on the smaller shape.
+
 #include "autograd/ops/recording.hpp"
 
 namespace tapewalk {

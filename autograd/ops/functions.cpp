@@ -3,45 +3,9 @@
 #include <numbers>
 
 #include "autograd/ops/recording.hpp"
+#include "autograd/ops/slopes.hpp"
 
 namespace tapewalk {
-namespace {
-
-// Four derivatives take one pass here where ordinary ops would take several. Each is an op too,
-// with a rule of its own.
-
-// g (1 - y^2)
-Var tanh_slope(Var g, Var y) {
-  return binary("tanh_slope", Binary::tanh_slope, g, y, [=](const Backward& back) {
-    return back.input == 0 ? tanh_slope(back.gradient, y) : back.gradient * g * y * -2;
-  });
-}
-
-// g y (1 - y)
-Var sigmoid_slope(Var g, Var y) {
-  return binary("sigmoid_slope", Binary::sigmoid_slope, g, y, [=](const Backward& back) {
-    return back.input == 0 ? sigmoid_slope(back.gradient, y) : back.gradient * g * (1 - 2 * y);
-  });
-}
-
-// g (Phi(x) + x phi(x)), with the standard normal's distribution function and density. The
-// derivative of that bracket is (2 - x^2) phi(x).
-Var gelu_slope(Var g, Var x) {
-  return binary("gelu_slope", Binary::gelu_slope, g, x, [=](const Backward& back) {
-    if (back.input == 0) return gelu_slope(back.gradient, x);
-    const Var density = exp(square(x) / -2) / std::sqrt(2 * std::numbers::pi);
-    return back.gradient * g * (2 - square(x)) * density;
-  });
-}
-
-// g sign(x)
-Var times_sign(Var g, Var x) {
-  return binary("times_sign", Binary::times_sign, g, x, [=](const Backward& back) {
-    return times_sign(back.gradient, back.input == 0 ? x : x.tape().constant(0));
-  });
-}
-
-}  // namespace
 
 Var exp(Var x) {
   return unary("exp", Unary::exp, x,

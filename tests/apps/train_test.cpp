@@ -1,3 +1,5 @@
+#include "apps/command/command_line.hpp"
+#include "nn/linear.hpp"
 #include "nn/nn.hpp"
 #include "tests/apps/command.hpp"
 
@@ -115,6 +117,46 @@ TEST_F(Command, EvalAsksForWhatAPyTorchFileDoesNotSay) {
                 .json()
                 .at("eval_return"),
             -500);
+}
+
+TEST_F(Command, OwnNetworksAreASettingOfTheRun) {
+  succeed("example_own_network train --episodes 1 --out own");
+  refuse("tapewalk train --config own/config.json", "no networks of its own");
+  refuse("example_own_network train --hidden 8", "--hidden has no effect");
+  succeed("example_own_network train --network mlp --hidden 8 --episodes 1 --out plain");
+  succeed("tapewalk eval plain --episodes 1");
+  EXPECT_THAT(succeed("example_own_network check").out, HasSubstr("and the networks"));
+
+  succeed("example_puck train --episodes 1 --anneal --out puck");
+  refuse("tapewalk eval puck", "the program that has that environment");
+}
+
+TEST(OwnProgram, DoesNotTrainWhatTheChecksReject) {
+  struct Overreach : Environment {
+    Overreach() : Environment({"Overreach", 1, 1, ActionSpace::continuous(1, -1, 1), 5}) {}
+    void reset(State /*state*/, Random& /*random*/) const override {}
+    Outcome step(State /*state*/, Action action, Random& /*random*/) const override {
+      return {action[1], false};
+    }
+  };
+  struct Forgetful : Linear {
+    using Linear::Linear;
+    void visit(Visitor& visitor) override { visitor.parameter("weight", weight); }
+  };
+  const NetworkMaker forgetful = [](int inputs, int outputs, Random& random) {
+    return std::make_shared<Forgetful>(inputs, outputs, random);
+  };
+  for (const char* command : {"train", "compare", "check"}) {
+    const auto complaint = [&](const Extensions& extensions) {
+      const std::array words{"mine", command};
+      testing::internal::CaptureStderr();
+      EXPECT_EQ(command_line(words.size(), words.data(), extensions), 2);
+      return testing::internal::GetCapturedStderr();
+    };
+    EXPECT_THAT(complaint({.environments = {std::make_shared<Overreach>()}}),
+                HasSubstr("no action[1]"));
+    EXPECT_THAT(complaint({.networks = {.policy = forgetful}}), HasSubstr("visit() does not name"));
+  }
 }
 
 TEST_F(SlowCommand, OwnEnvironmentsAndNetworksTrainWithEveryAlgorithm) {

@@ -41,6 +41,13 @@ TEST(Exercise, Layer) {
       check_layer, solutions::make_layer,
       [](int n) -> std::unique_ptr<Module> { return std::make_unique<Unlisted>(n); },
       "visit() does not name");
+  struct Larger : solutions::LeakyUnit {
+    using LeakyUnit::LeakyUnit;
+    Var forward(Var x) const override { return maximum(x, x * x.tape().parameter(slope)); }
+  };
+  expect(
+      check_layer, solutions::make_layer,
+      [](int n) -> std::unique_ptr<Module> { return std::make_unique<Larger>(n); }, "sign of x");
 }
 
 TEST(Exercise, PolicyLoss) {

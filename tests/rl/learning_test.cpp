@@ -1,5 +1,7 @@
 // The defaults learn, as rates over seeds that they were not tuned on.
 
+#include <unistd.h>
+
 #include "base/parallel.hpp"
 #include "rl/rl.hpp"
 #include "tests/support.hpp"
@@ -34,6 +36,37 @@ TEST(SlowDefaults, ReinforceSolvesCartPoleOn98Of100Seeds) {
 
 TEST(SlowDefaults, TheFrugalPresetReaches490On16Of20Seeds) {
   EXPECT_GE(evaluations(preset("frugal").settings, 20)[4], 490);
+}
+
+// One step, which is best at 700 of 200 to 1000.
+struct Dial : Environment {
+  Dial() : Environment({"Dial", 1, 1, ActionSpace::continuous(1, 200, 1000), 1}) {}
+  void reset(State state, Random& random) const override { state[0] = random.uniform(); }
+  Outcome step(State /*state*/, Action action, Random& /*random*/) const override {
+    return {-std::abs(action[0] - 700), true};
+  }
+};
+
+TEST(SlowDefaults, SuitAnyRangeOfActionsAndExportItAsItIs) {
+  const Catalog catalog{std::make_shared<Dial>()};
+  const Path path = Path(testing::TempDir()) / fmt::format("dial-{}", getpid());
+  for (const Algorithm algo : {Algorithm::reinforce, Algorithm::a2c, Algorithm::ppo}) {
+    for (int seed = 1000; seed < 1005; ++seed) {
+      Settings settings = default_settings("Dial", algo);
+      settings.steps = 400'000;
+      settings.seed = seed;
+      Trainer trainer(*catalog[0], settings);
+      while (!trainer.is_done()) trainer.update();
+      const double score = evaluate(*catalog[0], trainer.policy(), 20, Random(0)).mean;
+      EXPECT_GT(score, -30) << int(algo);
+
+      save_policy(trainer.policy(), catalog[0]->spec(), path);
+      EXPECT_FALSE(read_tensor_file(path).tensors.contains("stretch.mean"));
+      const Policy loaded = load_policy(path, {}, catalog).policy;
+      EXPECT_NEAR(evaluate(*catalog[0], loaded, 20, Random(0)).mean, score, 0.01);
+    }
+  }
+  std::filesystem::remove(path);
 }
 
 TEST(SlowDefaults, ReinforceOnPendulum) {
