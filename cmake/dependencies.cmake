@@ -19,8 +19,11 @@ endmacro()
 tapewalk_dependency(fmt 9.1 fmtlib/fmt 10.2.1 FMT_INSTALL=ON)
 tapewalk_dependency(hwy 1.0.3 google/highway 1.2.0
   HWY_ENABLE_CONTRIB=OFF HWY_ENABLE_EXAMPLES=OFF HWY_ENABLE_TESTS=OFF)
+set(others_are_shared ${BUILD_SHARED_LIBS})
+set(BUILD_SHARED_LIBS ON)  # oneTBB does not support being a static library.
 tapewalk_dependency(TBB 2021.5 uxlfoundation/oneTBB v2021.13.0
   TBB_TEST=OFF TBB_STRICT=OFF TBBMALLOC_BUILD=OFF)
+set(BUILD_SHARED_LIBS ${others_are_shared})
 tapewalk_dependency(nlohmann_json 3.10 nlohmann/json v3.11.3)
 tapewalk_dependency(CLI11 2.1 CLIUtils/CLI11 v2.4.2)
 if(TAPEWALK_DEVELOP)

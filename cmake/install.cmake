@@ -4,6 +4,7 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tapewalk)
 get_property(libraries GLOBAL PROPERTY TAPEWALK_LIBRARIES)
 install(TARGETS ${libraries} tapewalk_all EXPORT tapewalk-targets)
+set_target_properties(tapewalk PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})  # A fetched oneTBB.
 install(TARGETS tapewalk)
 install(EXPORT tapewalk-targets NAMESPACE tapewalk:: DESTINATION ${package_folder})
 install(DIRECTORY base autograd nn envs rl lab apps DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tapewalk
