@@ -13,8 +13,9 @@ struct Moments {
 template <class Value>
 Moments moments_of(int count, const Value& value) {
   Moments result;
-  for (int i = 0; i < count; ++i)
+  for (int i = 0; i < count; ++i) {
     result.mean += double{value(i)} - value(0);  // Exact if all are equal.
+  }
   result.mean = count > 0 ? value(0) + result.mean / count : 0;
   for (int i = 0; i < count; ++i) {
     result.variance += (value(i) - result.mean) * (value(i) - result.mean);

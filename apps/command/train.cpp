@@ -85,10 +85,11 @@ Status train_command(const Program& program, const TrainFlags& flags) {
     throw Failure(
         fmt::format("{}\n{}The logs are in {}", summary.failure, hint, summary.out.string()));
   }
-  if (first)
+  if (first) {
     fmt::print(flags.json ? stderr : stdout,
                "First log-probability: {:.4f} (of the first action; a fair coin gives -0.6931)\n",
                *first);
+  }
   if (flags.json) {
     fmt::print("{}\n", summary.to_json());
   } else {

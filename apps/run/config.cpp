@@ -77,8 +77,10 @@ void validate_network(const Settings& settings, const Choices& flags, const Netw
   if (settings.network != Network::own) return;
   require(networks.any(),
           "--network own: this program has no networks of its own. Use the one that has");
-  if (!networks.policy || (settings.has_critic() && !networks.critic) || flags.contains("network"))
+  if (!networks.policy || (settings.has_critic() && !networks.critic) ||
+      flags.contains("network")) {
     return;
+  }
   for (const char* name : {"hidden", "activation", "init"}) {
     require(!flags.contains(name),
             "--{} has no effect on this program's own network. For a plain one, add --network mlp",
