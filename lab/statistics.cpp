@@ -14,6 +14,12 @@ double mean_of(const Sample& sample) {
   return std::accumulate(sample.begin(), sample.end(), 0.0) / std::ssize(sample);
 }
 
+double length_of(const Sample& vector) {
+  double length = 0;
+  for (const double value : vector) length = std::hypot(length, value);
+  return length;
+}
+
 double quantile(Sample sample, double fraction) {
   require(!sample.empty() && fraction >= 0 && fraction <= 1,
           "a quantile needs a sample, and a fraction from 0 to 1");

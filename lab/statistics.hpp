@@ -12,6 +12,7 @@ namespace tapewalk {
 using Sample = std::vector<double>;
 
 double mean_of(const Sample& sample);
+double length_of(const Sample& vector);
 
 // Interpolating between neighbours, as numpy.quantile does.
 double quantile(Sample sample, double fraction);

@@ -82,20 +82,17 @@ std::vector<Measurement> measure(const Environment& environment, Policy& policy,
 
 void judge(Measurement& measured, const Measurement& truth) {
   double product = 0;
-  double length = 0;
-  double true_length = 0;
   double worst = 0;  // In standard errors.
   for (std::size_t i = 0; i < truth.mean.size(); ++i) {
     product += measured.mean[i] * truth.mean[i];
-    length = std::hypot(length, measured.mean[i]);
-    true_length = std::hypot(true_length, truth.mean[i]);
     const double gap = measured.mean[i] - truth.mean[i];
     const double rounding = 1e-4 * std::abs(truth.mean[i]) + 1e-6;
     measured.distance = std::hypot(measured.distance, gap);
     worst = std::max(worst, std::abs(gap) / std::hypot(measured.standard_error[i],
                                                        truth.standard_error[i], rounding));
   }
-  const double cosine = length * true_length > 1e-12 ? product / (length * true_length) : 0;
+  const double lengths = length_of(measured.mean) * length_of(truth.mean);
+  const double cosine = lengths > 1e-12 ? product / lengths : 0;
   measured.angle = std::acos(std::clamp(cosine, -1.0, 1.0)) * 180 / std::numbers::pi;
   measured.is_biased = truth.mean.size() * std::erfc(worst / std::numbers::sqrt2) < 1e-4;
 }

@@ -62,7 +62,8 @@ Field real(double Settings::*member, double low, double high, Zero zero = Zero::
       fmt::format(fmt::runtime(zero == Zero::refused ? "above {}, up to {}" : "{} to {}"), low,
                   high),
       [=](const std::string& text) {
-        require(zero == Zero::allowed || !(to_number(text).value_or(1) <= 0), "it must be above 0");
+        const std::optional<double> value = to_number(text);
+        if (zero == Zero::refused && value && *value <= 0) fail("it must be above 0");
         return parse_number(text, low, high);
       },
       [](double value) { return fmt::format("{}", value); });

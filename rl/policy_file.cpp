@@ -75,13 +75,11 @@ const Environment& environment_of(TensorFile& file, const PolicyHints& hints,
                                   const Catalog& catalog) {
   const std::string& made_for = file.metadata["env"];
   require(!made_for.empty() || !hints.env.empty(), "it does not name its environment: give --env");
-  const auto is_its = [&](const auto& each) {
-    return folded(each->spec().name) == folded(made_for);
-  };
-  require(!hints.env.empty() || std::ranges::any_of(catalog, is_its),
-          "it was made for {}: load it with the program that has that environment", made_for);
-  const Environment& environment =
-      find_environment(hints.env.empty() ? made_for : hints.env, catalog);
+  if (hints.env.empty()) {
+    return *with_context("load it with the program that has that environment",
+                         [&] { return &find_environment(made_for, catalog); });
+  }
+  const Environment& environment = find_environment(hints.env, catalog);
   require(made_for.empty() || family(made_for) == family(environment.spec().name),
           "this policy was made for {}, not for {}", made_for, environment.spec().name);
   return environment;

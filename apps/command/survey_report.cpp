@@ -8,12 +8,6 @@
 namespace tapewalk {
 namespace {
 
-double length_of(const Sample& vector) {
-  double length = 0;
-  for (const double value : vector) length = std::hypot(length, value);
-  return length;
-}
-
 // A gradient of one parameter is shown as it is, and a longer one by its length.
 std::string shown(const Sample& vector) {
   const double length = length_of(vector);
@@ -40,8 +34,7 @@ std::string introduction(const Survey& found) {
                             : "";
   return fmt::format(
       "Every estimator scores the same {} episodes of {}, without discount. {} {} {}.{} Variance "
-      "is "
-      "that of one episode's estimate, summed over the parameters.",
+      "is that of one episode's estimate, summed over the parameters.",
       readable(found.episodes), found.env, source, size, shown(truth.mean), warning);
 }
 

@@ -72,15 +72,14 @@ Choices parse_config(const std::string& text) {
   return choices;
 }
 
-// A flag that would change nothing is refused, or a comparison over it would mislead.
+// A flag that would change nothing is refused, or a comparison over it would mislead. With
+// --network spelled out it passes, because a printed command gives every setting.
 void validate_network(const Settings& settings, const Choices& flags, const Networks& networks) {
   if (settings.network != Network::own) return;
   require(networks.any(),
           "--network own: this program has no networks of its own. Use the one that has");
-  if (!networks.policy || (settings.has_critic() && !networks.critic) ||
-      flags.contains("network")) {
-    return;
-  }
+  const bool uses_an_mlp = !networks.policy || (settings.has_critic() && !networks.critic);
+  if (uses_an_mlp || flags.contains("network")) return;
   for (const char* name : {"hidden", "activation", "init"}) {
     require(!flags.contains(name),
             "--{} has no effect on this program's own network. For a plain one, add --network mlp",

@@ -5,18 +5,22 @@
 #include <array>
 
 #include "autograd/kernels/kernels.hpp"
+#include "base/aligned.hpp"
 
 namespace tapewalk::kernels {
 namespace {
 
 constexpr int block_size = 1024;
 
+// A run this long is worth a call of its own. Shorter ones are first written out side by side.
+constexpr int long_run = 64;
+
 // Calls use(part, first, count) for stretches of x repeated along the axis, from element `first`
 // on. A part is all `count` numbers, or the one number that they all are.
 template <class Use>
 void for_each_repeated(In x, Around axis, const Use& use) {
   const auto [outer, length, inner] = axis;
-  alignas(64) std::array<Real, block_size> buffer;
+  alignas(cache_line) std::array<Real, block_size> buffer;
   const auto repeated = [&](In part, Around along) -> In {
     const Out copies(buffer.data(), part.size() * along.length);
     repeat(part, along, copies);
@@ -24,7 +28,7 @@ void for_each_repeated(In x, Around axis, const Use& use) {
   };
 
   if (inner == 1) {
-    const int step = length < 64 ? block_size / length : 1;
+    const int step = length < long_run ? block_size / length : 1;
     for (int i = 0; i < outer; i += step) {
       const int rows = std::min(step, outer - i);
       const In part = x.subspan(i, rows);
@@ -32,7 +36,7 @@ void for_each_repeated(In x, Around axis, const Use& use) {
     }
     return;
   }
-  const int step = inner < 64 ? std::min(block_size / inner, length) : 1;
+  const int step = inner < long_run ? std::min(block_size / inner, length) : 1;
   for (int i = 0; i < outer; ++i) {
     const In row = x.subspan(i * inner, inner);
     const In part = step == 1 ? row : repeated(row, {1, step, inner});
@@ -47,7 +51,6 @@ void for_each_repeated(In x, Around axis, const Use& use) {
 
 void map(Binary f, In a, In b, Around axis, Out y) {
   if (a.size() == b.size() || a.size() == 1 || b.size() == 1) return map(f, a, b, y);
-  if (y.empty()) return;
   const bool repeats_a = a.size() < b.size();
   for_each_repeated(repeats_a ? a : b, axis, [&](In part, int first, int count) {
     const In other = (repeats_a ? b : a).subspan(first, count);

@@ -62,6 +62,8 @@ Var erf(Var x) {
   });
 }
 
+// gelu(x) = x Phi(x), so gelu' = Phi + x phi, where Phi is the standard normal's distribution
+// function and phi its density.
 Var gelu(Var x) {
   return unary("gelu", Unary::gelu, x,
                [=](const Backward& back) { return gelu_slope(back.gradient, x); });

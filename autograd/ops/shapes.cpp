@@ -87,8 +87,13 @@ Operands line_up(Var a, Var b, const Shape& common) {
     if (common.size() == 0 || (is_stretched && run.inner > 1)) {
       return {broadcast_to(a, common).values(), broadcast_to(b, common).values()};
     }
-    int& part = is_stretched ? run.length : run.length == 1 ? run.outer : run.inner;
-    part *= common[axis];
+    if (is_stretched) {
+      run.length *= common[axis];
+    } else if (run.length == 1) {  // The run has not begun.
+      run.outer *= common[axis];
+    } else {
+      run.inner *= common[axis];
+    }
   }
   return {a.values(), b.values(), run};
 }

@@ -1,5 +1,4 @@
 #include "apps/command/command_line.hpp"
-#include "nn/linear.hpp"
 #include "nn/nn.hpp"
 #include "tests/apps/command.hpp"
 

@@ -4,9 +4,8 @@
 
 #include <hwy/targets.h>
 
-#include <numbers>
-
 #include <cmath>
+#include <numbers>
 
 #include "autograd/tensor.hpp"
 #include "base/parallel.hpp"

@@ -1,7 +1,5 @@
 // The defaults learn, as rates over seeds that they were not tuned on.
 
-#include <unistd.h>
-
 #include "base/parallel.hpp"
 #include "rl/rl.hpp"
 #include "tests/support.hpp"
@@ -49,7 +47,8 @@ struct Dial : Environment {
 
 TEST(SlowDefaults, SuitAnyRangeOfActionsAndExportItAsItIs) {
   const Catalog catalog{std::make_shared<Dial>()};
-  const Path path = Path(testing::TempDir()) / fmt::format("dial-{}", getpid());
+  const ScratchFolder folder;
+  const Path path = folder / "policy.safetensors";
   for (const Algorithm algo : {Algorithm::reinforce, Algorithm::a2c, Algorithm::ppo}) {
     for (int seed = 1000; seed < 1005; ++seed) {
       Settings settings = default_settings("Dial", algo);
@@ -66,7 +65,6 @@ TEST(SlowDefaults, SuitAnyRangeOfActionsAndExportItAsItIs) {
       EXPECT_NEAR(evaluate(*catalog[0], loaded, 20, Random(0)).mean, score, 0.01);
     }
   }
-  std::filesystem::remove(path);
 }
 
 TEST(SlowDefaults, ReinforceOnPendulum) {
