@@ -1,9 +1,10 @@
-tapewalk_library(base SOURCES error.cpp files.cpp parallel.cpp random.cpp text.cpp)
+tapewalk_library(base SOURCES files.cpp parallel.cpp random.cpp text.cpp)
 target_include_directories(tapewalk_base PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/tapewalk>)
 target_compile_features(tapewalk_base PUBLIC cxx_std_20)
 target_compile_definitions(tapewalk_base PUBLIC $<$<BOOL:${TAPEWALK_DOUBLE}>:TAPEWALK_DOUBLE>)
-target_link_libraries(tapewalk_base PUBLIC fmt::fmt PRIVATE TBB::tbb)
+target_link_libraries(tapewalk_base PUBLIC fmt::fmt
+  PRIVATE TBB::tbb $<BUILD_INTERFACE:FastFloat::fast_float>)
 
 # ThreadSanitizer cannot see the synchronization inside a packaged oneTBB, so parallel.cpp is left
 # out of its view and declares the hand-overs itself. The work that it runs is still checked.

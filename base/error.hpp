@@ -1,6 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <stdexcept>
 
@@ -19,13 +19,11 @@ struct Failure : Error {
   using Error::Error;
 };
 
-[[noreturn]] void throw_error(fmt::string_view message, fmt::format_args values);
-
 // fail("cannot reshape {} to {}", from, to) throws an Error with that message.
 template <class... Values>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(fmt::format_string<const Values&...> message,
                                                  const Values&... values) {
-  throw_error(message, fmt::make_format_args(values...));
+  throw Error(fmt::format(message, values...));
 }
 
 // Fails unless the condition holds, in release builds too.

@@ -6,7 +6,8 @@ namespace tapewalk {
 
 // Calls work(0), ..., work(count - 1), on as many threads as are free, and waits for them all.
 // The pieces must not write to the same memory. For a result that is the same on any number of
-// threads, no number that a piece computes may depend on how many there are.
+// threads, no number that a piece computes may depend on how many there are. If pieces throw, the
+// caller gets the exception of the lowest.
 void parallel_for(int count, const std::function<void(int)>& work);
 
 // The same for a lambda, which is passed by reference so that the call allocates nothing.

@@ -1,7 +1,8 @@
 #include "base/text.hpp"
 
+#include <fast_float/fast_float.h>
+
 #include <cctype>
-#include <charconv>
 #include <cmath>
 
 #include "base/error.hpp"
@@ -52,8 +53,9 @@ std::optional<double> to_number(std::string_view text) {
   text = trimmed(text);
   if (text.starts_with('+')) text.remove_prefix(1);
   double value = 0;
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (problem != std::errc() || end != text.data() + text.size()) return std::nullopt;
+  const auto [end, problem] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
+  if (problem == std::errc::invalid_argument || end != text.data() + text.size())
+    return std::nullopt;
   return value;
 }
 

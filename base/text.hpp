@@ -20,7 +20,7 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 // Which of `names` the text is, in any letter case. If none, the error offers them all.
 int index_of_name(std::string_view text, const std::vector<std::string>& names);
 
-// The number that the text is, apart from spaces around it.
+// The number that the text is, apart from spaces around it. 1e999 rounds to infinity.
 std::optional<double> to_number(std::string_view text);
 
 // A number as people type one: 1000, 1e6, 0.99. It must lie from `low` to `high`.

@@ -1,11 +1,12 @@
 include(FetchContent)
 
-# Uses the installed package if there is one, and otherwise builds the pinned release with the
-# OPTION=VALUE settings that follow.
-macro(tapewalk_dependency package oldest repository tag)
-  find_package(${package} QUIET CONFIG)
-  if(NOT ${package}_FOUND OR ${package}_VERSION VERSION_LESS ${oldest})
-    message(STATUS "${package} ${oldest} or later is not installed: fetching ${tag}")
+# Uses the installed package if its version will do, and otherwise builds the pinned release with
+# the OPTION=VALUE settings that follow. find_package is told the version, so that it does not load
+# a package that is too old, whose targets would collide with the fetched ones.
+macro(tapewalk_dependency package version repository tag)
+  find_package(${package} ${version} QUIET CONFIG)
+  if(NOT ${package}_FOUND)
+    message(STATUS "No suitable ${package} is installed: fetching ${tag}")
     foreach(setting ${ARGN})
       string(REPLACE "=" ";" setting ${setting})
       set(${setting} CACHE BOOL "")
@@ -16,7 +17,8 @@ macro(tapewalk_dependency package oldest repository tag)
   endif()
 endmacro()
 
-tapewalk_dependency(fmt 9.1 fmtlib/fmt 10.2.1 FMT_INSTALL=ON)
+tapewalk_dependency(fmt 9.1 fmtlib/fmt 12.1.0 FMT_INSTALL=ON)
+tapewalk_dependency(FastFloat "" fastfloat/fast_float v8.0.2 FASTFLOAT_INSTALL=OFF)
 tapewalk_dependency(hwy 1.0.3 google/highway 1.2.0
   HWY_ENABLE_CONTRIB=OFF HWY_ENABLE_EXAMPLES=OFF HWY_ENABLE_TESTS=OFF)
 set(others_are_shared ${BUILD_SHARED_LIBS})

@@ -1,5 +1,5 @@
 include(CMakeFindDependencyMacro)
-find_dependency(fmt)
-find_dependency(hwy)
-find_dependency(TBB)
+find_dependency(fmt 9.1)
+find_dependency(hwy 1.0.3)
+find_dependency(TBB 2021.5)
 include(${CMAKE_CURRENT_LIST_DIR}/tapewalk-targets.cmake)

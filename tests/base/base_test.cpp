@@ -1,9 +1,12 @@
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <set>
+#include <thread>
 
 #include "base/parallel.hpp"
 #include "base/random.hpp"
+#include "base/text.hpp"
 #include "tests/support.hpp"
 
 namespace tapewalk {
@@ -56,9 +59,23 @@ TEST(Parallel, RunsEveryPieceOnce) {
   }
 }
 
-TEST(Parallel, PassesErrorsOn) {
-  const auto work = [](int piece) { require(piece != 3, "piece {}", piece); };
-  EXPECT_EQ(error_of([&] { parallel_for(8, work); }), "piece 3");
+TEST(Parallel, PassesOnTheErrorOfTheLowestPiece) {
+  const auto work = [](int piece) {
+    if (piece == 0) std::this_thread::sleep_for(std::chrono::milliseconds(20));
+    require(piece < 3, "piece {}", piece);
+  };
+  EXPECT_EQ(error_of([&] { with_threads(2, [&] { parallel_for(8, work); }); }), "piece 3");
+}
+
+TEST(Text, NumbersAreReadWholeOrNotAtAll) {
+  EXPECT_EQ(to_number(" +1e6\r"), 1e6);
+  EXPECT_EQ(to_number("010"), 10);
+  EXPECT_EQ(to_number("0.1"), 0.1);
+  EXPECT_EQ(to_number("-inf"), -HUGE_VAL);
+  EXPECT_EQ(to_number("1e999"), HUGE_VAL);
+  for (const char* text : {"", "1,5", "0x10", "1e", "1 2", "."}) {
+    EXPECT_EQ(to_number(text), std::nullopt) << text;
+  }
 }
 
 TEST(Files, AWriteReplacesTheFileAndLeavesNoDraft) {
