@@ -21,6 +21,17 @@ constexpr const char* overview = R"(Examples:
 `tapewalk COMMAND --help` lists a command's flags. The exit status is 0, 2 for bad input, 1 for a
 run that failed, and 130 after Ctrl-C.)";
 
+// Prints a footer as it is written. Newer versions of CLI11 would reflow it into one paragraph.
+struct HelpFormatter : CLI::Formatter {
+  std::string make_footer(const CLI::App* /*app*/) const override { return ""; }
+  std::string make_help(const CLI::App* app, std::string name,
+                        CLI::AppFormatMode mode) const override {
+    const std::string help = Formatter::make_help(app, name, mode);
+    if (mode == CLI::AppFormatMode::Sub || app->get_footer().empty()) return help;
+    return fmt::format("{}\n\n{}\n", trimmed(help), app->get_footer());
+  }
+};
+
 std::string train_footer() {
   std::string text =
       "Flags come first, then --config or --preset, then the tuned defaults for the environment\n"
@@ -115,6 +126,7 @@ Status dispatch(int argc, const char* const* argv, const Program& program) {
   app.set_version_flag("--version", "tapewalk " TAPEWALK_VERSION);
   app.footer(overview);
   app.require_subcommand(0, 1);
+  app.formatter(std::make_shared<HelpFormatter>());
   app.get_formatter()->column_width(36);
   Status status = succeeded;
   const auto command = [&](const char* name, const char* description,
