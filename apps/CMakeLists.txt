@@ -9,4 +9,3 @@ set_target_properties(tapewalk_all PROPERTIES EXPORT_NAME tapewalk)
 target_link_libraries(tapewalk_all INTERFACE tapewalk::command)
 
 tapewalk_program(tapewalk SOURCES main.cpp USES tapewalk)
-set_target_properties(tapewalk PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")

@@ -4,7 +4,14 @@ include(CMakePackageConfigHelpers)
 set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/tapewalk)
 get_property(libraries GLOBAL PROPERTY TAPEWALK_LIBRARIES)
 install(TARGETS ${libraries} tapewalk_all EXPORT tapewalk-targets)
-set_target_properties(tapewalk PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})  # A fetched oneTBB.
+
+# The installed program finds a fetched oneTBB relative to its own folder.
+if(APPLE)
+  set(own_folder @loader_path)
+else()
+  set(own_folder $ORIGIN)
+endif()
+set_target_properties(tapewalk PROPERTIES INSTALL_RPATH ${own_folder}/../${CMAKE_INSTALL_LIBDIR})
 install(TARGETS tapewalk)
 install(EXPORT tapewalk-targets NAMESPACE tapewalk:: DESTINATION ${package_folder})
 install(DIRECTORY base autograd nn envs rl lab apps DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tapewalk
