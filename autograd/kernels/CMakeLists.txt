@@ -7,6 +7,6 @@ else()
 endif()
 
 # The kernels keep vectors in arrays, which SVE and RVV forbid; those machines use another target.
-# SSSE3 would only add build time.
+# SSSE3 and the refinements of AVX-512 (the bits below HWY_AVX3) would only add build time.
 target_compile_definitions(tapewalk_kernels PRIVATE
-  "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3)")
+  "HWY_DISABLED_TARGETS=(HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV|HWY_SSSE3|(HWY_AVX3-1))")
