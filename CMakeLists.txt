@@ -6,6 +6,7 @@ option(TAPEWALK_DOUBLE "Make Real a double, for tight gradient checks" OFF)
 option(TAPEWALK_DEVELOP "Build the lessons, examples, tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(TAPEWALK_UNITY "Compile each folder as one file, which builds several times faster" ON)
 option(TAPEWALK_WERROR "Treat warnings in Tapewalk's own code as errors" OFF)
+set(TAPEWALK_PRECOMPILE "" CACHE STRING "Headers to precompile for each library, as <vector>;<span>")
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

@@ -54,8 +54,9 @@ std::optional<double> to_number(std::string_view text) {
   if (text.starts_with('+')) text.remove_prefix(1);
   double value = 0;
   const auto [end, problem] = fast_float::from_chars(text.data(), text.data() + text.size(), value);
-  if (problem == std::errc::invalid_argument || end != text.data() + text.size())
+  if (problem == std::errc::invalid_argument || end != text.data() + text.size()) {
     return std::nullopt;
+  }
   return value;
 }
 

@@ -23,6 +23,9 @@ function(tapewalk_library name)
   endforeach()
   set_target_properties(${target} PROPERTIES EXPORT_NAME ${name} TAPEWALK_FOLDERS "${folders}"
     UNITY_BUILD ${TAPEWALK_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  if(TAPEWALK_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE ${TAPEWALK_PRECOMPILE})
+  endif()
   set_property(GLOBAL APPEND PROPERTY TAPEWALK_LIBRARIES ${target})
 
   list(JOIN folders "|" allowed)

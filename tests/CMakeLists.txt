@@ -1,4 +1,5 @@
 include(GoogleTest)
+add_custom_target(tests)
 
 # tapewalk_tests(nn USES nn) makes one test program of every *_test.cpp in tests/nn/.
 # Suites named Slow* train over many seeds; only the default build runs them in CI.
@@ -10,6 +11,7 @@ function(tapewalk_tests folder)
   target_compile_definitions(${target} PRIVATE TEST_DATA="${CMAKE_CURRENT_SOURCE_DIR}/data")
   target_compile_options(${target} PRIVATE -O0)  # The libraries do the work; this builds quickly.
   set_target_properties(${target} PROPERTIES UNITY_BUILD ${TAPEWALK_UNITY} UNITY_BUILD_BATCH_SIZE 0)
+  add_dependencies(tests ${target})
   gtest_discover_tests(${target} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60)
 endfunction()
 
@@ -35,8 +37,8 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
 endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_FLAGS MATCHES "sanitize=address")
-  file(GLOB nn_sources ../nn/*.cpp)  # Compiled again, with the fuzzer's coverage.
-  tapewalk_program(fuzz_weights SOURCES fuzz/weights.cpp ${nn_sources} USES autograd)
+  # The readers are compiled again, with the fuzzer's coverage.
+  tapewalk_program(fuzz_weights SOURCES fuzz/weights.cpp ../nn/safetensors.cpp ../nn/weights.cpp USES nn)
   target_link_libraries(fuzz_weights PRIVATE nlohmann_json::nlohmann_json)
   target_compile_options(fuzz_weights PRIVATE -fsanitize=fuzzer)
   target_link_options(fuzz_weights PRIVATE -fsanitize=fuzzer)
