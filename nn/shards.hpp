@@ -34,8 +34,8 @@ class Shards {
  public:
   explicit Shards(const std::vector<NamedParameter>& parameters, int rows_per_shard = 512);
 
-  // The mean over `rows` of a loss whose mean over one shard is loss_of(shard). Threads call that at
-  // the same time. The result has a first derivative, with respect to the parameters, until the
+  // The mean over `rows` of a loss whose mean over one shard is loss_of(shard). Threads call that
+  // at the same time. The result has a first derivative, with respect to the parameters, until the
   // next call.
   template <class Loss>
   Var mean(Tape& tape, Rows rows, const Loss& loss_of) {

@@ -1,3 +1,4 @@
+#include "nn/shards.hpp"
 #include "base/parallel.hpp"
 #include "nn/nn.hpp"
 #include "tests/fixtures.hpp"
