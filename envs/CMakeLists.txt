@@ -1,3 +1,3 @@
 tapewalk_library(envs USES base SOURCES
   acrobot.cpp cartpole.cpp catalog.cpp check.cpp environment.cpp mountain_car.cpp pendulum.cpp
-  simulation.cpp tabular.cpp)
+  simulation.cpp spaces.cpp tabular.cpp)

@@ -40,7 +40,10 @@ Acrobot::Acrobot()
                    .observation_size = 6,
                    .actions = ActionSpace::discrete(3),
                    .time_limit = 500,
-                   .solved_at = -100}) {}
+                   .solved_at = -100,
+                   .observation_names = {"cos angle 1", "sin angle 1", "cos angle 2", "sin angle 2",
+                                         "spin 1", "spin 2"},
+                   .action_names = {"torque -1", "no torque", "torque 1"}}) {}
 
 void Acrobot::reset(State state, Random& random) const {
   for (double& value : state) value = random.uniform(-0.1, 0.1);

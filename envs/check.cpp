@@ -1,6 +1,7 @@
 #include "envs/check.hpp"
 
 #include <cmath>
+#include <valarray>
 #include <vector>
 
 #include "base/error.hpp"
@@ -53,6 +54,10 @@ Moment checked(const Environment& environment, const char* function, const Momen
     std::ranges::fill(moment.observation.span(), NAN);
     environment.observe(moment.state.span(), moment.observation.span());
     moment.observation.require_sound("observe", "observation");
+    const Real cell = moment.observation.span()[0];
+    const int cells = environment.spec().cells;
+    require(cells == 0 || (cell >= 0 && cell < cells && cell == std::floor(cell)),
+            "observation[0] is {}, which is none of its {} cells", cell, cells);
     return moment;
   };
   Moment first = after();
@@ -66,36 +71,58 @@ Moment checked(const Environment& environment, const char* function, const Momen
   return first;
 }
 
-// One continuous action in four is at a limit, where clipped actions often land.
-std::vector<Real> random_action(const ActionSpace& space, Random& random) {
-  if (!space.is_continuous) return {static_cast<Real>(random.below(space.size))};
-  const double low = std::isfinite(space.low) ? space.low : std::min(space.high, 0.0) - 10;
-  const double high = std::isfinite(space.high) ? space.high : std::max(low, 0.0) + 10;
+// One number in four is at a limit, where clipped actions often land.
+Real random_number(double low, double high, Random& random) {
+  if (!std::isfinite(low)) low = std::min(high, 0.0) - 10;
+  if (!std::isfinite(high)) high = std::max(low, 0.0) + 10;
   const double margin = (high - low) / 6;
-  std::vector<Real> action(space.size);
-  for (Real& value : action) {
-    value = std::clamp(random.uniform(low - margin, high + margin), low, high);
+  return std::clamp(random.uniform(low - margin, high + margin), low, high);
+}
+
+std::vector<Real> random_action(const Environment& environment, State state, Random& random) {
+  const ActionSpace& space = environment.spec().actions;
+  std::vector<Real> action;
+  for (std::size_t i = 0; i < space.low.size(); ++i) {
+    action.push_back(random_number(space.low[i], space.high[i], random));
+  }
+  std::valarray<bool> legal(true, space.size);
+  environment.mask(state, {&legal[0], legal.size()});
+  require(space.has_mask || legal.min(),
+          "mask() forbids an action, but the action space is not declared as masked()");
+  int first = 0;
+  for (const int count : space.counts) {
+    std::vector<int> options;
+    for (int i = 0; i < count; ++i) {
+      if (legal[first + i]) options.push_back(i);
+    }
+    require(!options.empty(), "mask() leaves no legal action");
+    action.push_back(options[random.below(std::ssize(options))]);
+    first += count;
   }
   return action;
 }
 
 }  // namespace
 
-Verdict check_env(const Environment& environment) {
+Verdict check_env(const Environment& environment, int steps_to_play) {
   const EnvironmentSpec& spec = environment.spec();
   Random random(0);
-  for (int episode = 0, steps = 0; episode < 100 && steps < 20'000; ++episode) {
+  for (int episode = 0, steps = 0; episode < 100 && steps < steps_to_play; ++episode) {
     int t = 0;
     try {
       Moment now{{spec.state_size, 0}, {spec.observation_size, 0}, random.stream(episode)};
       now = checked(environment, "reset", now,
                     [&](Moment& m) { environment.reset(m.state.span(), m.random); });
-      for (t = 1; t <= spec.time_limit && !now.outcome.terminated; ++t, ++steps) {
-        const std::vector<Real> action = random_action(spec.actions, random);
+      for (t = 1; t <= std::min(spec.time_limit, steps_to_play) && !now.outcome.terminated;
+           ++t, ++steps) {
+        const std::vector<Real> action = random_action(environment, now.state.span(), random);
         now = checked(environment, "step", now, [&](Moment& m) {
           m.outcome = environment.step(m.state.span(), {action}, m.random);
         });
       }
+      Fenced<double> metrics(std::ssize(spec.metrics), 0);
+      environment.measure(now.state.span(), metrics.span());
+      metrics.require_sound("measure", "metrics");
     } catch (const std::exception& error) {
       return {fmt::format("{}, episode {}, step {}: {}", spec.name, episode + 1, t, error.what())};
     }

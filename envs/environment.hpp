@@ -1,29 +1,16 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 
-#include "base/error.hpp"
+#include "base/fields.hpp"
 #include "base/random.hpp"
-#include "base/real.hpp"
+#include "envs/spaces.hpp"
 
 namespace tapewalk {
-
-// Either one of `size` choices, or `size` numbers, each between low and high.
-struct ActionSpace {
-  int size = 0;
-  bool is_continuous = false;
-  double low = 0, high = 0;
-
-  static ActionSpace discrete(int choices) { return {choices}; }
-  static ActionSpace continuous(int size, double low, double high) {
-    return {size, true, low, high};
-  }
-
-  int numbers() const { return is_continuous ? size : 1; }  // How many numbers make one action.
-};
 
 struct EnvironmentSpec {
   std::string name;
@@ -32,18 +19,17 @@ struct EnvironmentSpec {
   ActionSpace actions;
   int time_limit = 0;                 // An episode is cut off after this many steps.
   std::optional<double> solved_at{};  // The mean return that counts as solving it.
-};
 
-// An action as the physics sees it: index() for a choice, [i] for numbers.
-struct Action {
-  std::span<const Real> values;
+  // An observation is a plain vector, unless one of these says otherwise.
+  int cells = 0;                         // It is one number, from 0 to cells - 1.
+  std::vector<int> observation_shape{};  // Such as {channels, height, width}.
 
-  int index() const { return static_cast<int>(values[0]); }
-  double operator[](int i) const {
-    require(i >= 0 && i < std::ssize(values), "there is no action[{}]: an action has {} numbers", i,
-            values.size());
-    return values[i];
-  }
+  std::vector<std::string> metrics{};  // What measure() reports of each episode.
+
+  // For replays: a name for each number observed, and for each of the `actions.size`.
+  std::vector<std::string> observation_names{}, action_names{};
+
+  Choices options{};  // Those that with_options() made it with.
 };
 
 using State = std::span<double>;
@@ -51,6 +37,11 @@ using State = std::span<double>;
 struct Outcome {
   double reward;
   bool terminated;  // The task itself is over. Running out of time is not this.
+};
+
+// The environment did something that it must not, so no setting of the learner would help.
+struct EnvironmentFault : Error {
+  using Error::Error;
 };
 
 // An environment is its physics: functions of a plain state, which it does not keep. So one object
@@ -68,10 +59,27 @@ class Environment {
   // What the policy sees. Unless overridden, the state itself.
   virtual void observe(std::span<const double> state, std::span<Real> observation) const;
 
+  // If the actions are masked(): sets the illegal ones to false. All start as true.
+  virtual void mask(std::span<const double> state, std::span<bool> legal) const;
+
+  // At an episode's end: a number for each of the spec's `metrics`, such as 1 for a success.
+  virtual void measure(std::span<const double> state, std::span<double> metrics) const;
+
+  // If it has options: declares them, and makes the environment that has their new values.
+  //   return std::make_shared<Maze>(fields.read(options));
+  virtual std::shared_ptr<Environment> remake(Fields& fields) const;
+
+  // This environment with some options changed, as in {{"gravity", "20"}}. The result lives as long
+  // as this one does.
+  const Environment& with_options(const Choices& options) const;
+
   const EnvironmentSpec& spec() const { return spec_; }
 
  private:
+  struct Variants;
+
   EnvironmentSpec spec_;
+  std::shared_ptr<Variants> variants_;
 };
 
 }  // namespace tapewalk

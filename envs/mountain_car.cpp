@@ -29,7 +29,9 @@ MountainCar::MountainCar()
                    .observation_size = 2,
                    .actions = ActionSpace::discrete(3),
                    .time_limit = 200,
-                   .solved_at = -110}) {}
+                   .solved_at = -110,
+                   .observation_names = {"position", "speed"},
+                   .action_names = {"push left", "coast", "push right"}}) {}
 
 void MountainCar::reset(State state, Random& random) const { park_in_valley(state, random); }
 
@@ -43,7 +45,9 @@ MountainCarContinuous::MountainCarContinuous()
                    .observation_size = 2,
                    .actions = ActionSpace::continuous(1, -1, 1),
                    .time_limit = 999,
-                   .solved_at = 90}) {}
+                   .solved_at = 90,
+                   .observation_names = {"position", "speed"},
+                   .action_names = {"force"}}) {}
 
 void MountainCarContinuous::reset(State state, Random& random) const {
   park_in_valley(state, random);

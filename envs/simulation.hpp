@@ -1,5 +1,6 @@
 #pragma once
 
+#include <valarray>
 #include <vector>
 
 #include "base/aligned.hpp"
@@ -21,19 +22,34 @@ struct Step {
 };
 
 // One running copy of an environment, which must outlive it. It starts at an episode's first state.
+// Whatever the environment gives is checked, and a fault is an EnvironmentFault that says where.
 class alignas(cache_line) Simulation {
  public:
   Simulation(const Environment& environment, Random stream);
   Simulation(const Environment&& environment, Random stream) = delete;
 
-  void reset();
+  void reset() { reset(random); }
+  void reset(Random& start);  // Draws the first state from another stream than its own.
 
   // A continuous action is clipped to its limits first. Stepping after the end is an error.
-  Step step(std::span<const Real> action);
+  Step step(std::span<const Real> action) {
+    act(action);
+    return outcome();
+  }
   Step step(Real action) { return step({&action, 1}); }
+
+  // The two halves of a step. Copies that step together all act before any is asked its outcome.
+  void act(std::span<const Real> action);
+  Step outcome();
 
   void observe(std::span<Real> observation) const;
   std::vector<Real> observation() const;
+
+  // For each of the `actions.size`, whether it may be taken now. Empty if there is no mask.
+  std::span<const bool> legal() const;
+
+  // The environment's metrics, once the episode is over.
+  void measure(std::span<double> metrics) const;
 
   const Environment& environment() const { return *environment_; }
   bool is_over() const { return is_over_; }
@@ -45,13 +61,18 @@ class alignas(cache_line) Simulation {
   double total_reward = 0;
 
  private:
+  [[noreturn]] void blame(const std::string& problem) const;
+  template <class Call>
+  auto blaming(const Call& call) const;
+
   const Environment* environment_;
-  AlignedVector<Real> clipped_;
+  AlignedVector<Real> action_;
+  mutable std::valarray<bool> legal_;  // A vector of bool holds no bools to span.
   bool is_over_ = false;
 };
 
-// A batch of copies, each with a stream of its own.
+// Copies that step together, each with a stream of its own: those from `first` on.
 std::vector<Simulation> make_simulations(const Environment& environment, int count,
-                                         const Random& random);
+                                         const Random& random, int first = 0);
 
 }  // namespace tapewalk

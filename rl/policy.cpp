@@ -29,10 +29,10 @@ Var Policy::forward(Var observations) const {
 
 // centre + radius x, written as (x - mean) * scale.
 void Policy::stretch_to(const ActionSpace& space) {
-  const double radius = (space.high - space.low) / 2;
+  const double radius = log_std ? (space.high[0] - space.low[0]) / 2 : 0;
   if (!log_std || !std::isfinite(radius)) return;
   stretch.emplace(output_size_);
-  std::ranges::fill(stretch->mean, -(space.low + radius) / radius);
+  std::ranges::fill(stretch->mean, -(space.low[0] + radius) / radius);
   std::ranges::fill(stretch->scale, radius);
   for (Real& value : log_std->edit()) value += std::log(radius);
 }

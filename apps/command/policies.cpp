@@ -68,11 +68,9 @@ Status envs_command(const Program& program) {
   for (const auto& environment : program.catalog) {
     const EnvironmentSpec& spec = environment->spec();
     const ActionSpace& space = spec.actions;
-    table.rows.push_back(
-        {spec.name, readable(spec.observation_size),
-         space.is_continuous ? fmt::format("{} in [{}, {}]", space.size, space.low, space.high)
-                             : fmt::format("one of {}", space.size),
-         readable(spec.time_limit), spec.solved_at ? readable(*spec.solved_at) : "-"});
+    table.rows.push_back({spec.name, readable(spec.observation_size), space.to_string(),
+                          readable(spec.time_limit),
+                          spec.solved_at ? readable(*spec.solved_at) : "-"});
   }
   fmt::print("{}", table.to_text());
   return succeeded;

@@ -71,9 +71,9 @@ std::string Replay::to_html(const std::string& title) const {
       R"(<div class="controls"><button>Play</button><input type="range" aria-label="step" max="{}" value="0">)"
       R"(<output></output></div><div class="leanings">{}</div></figure>)"
       "\n",
-      data, actions.is_continuous ? std::max(actions.low, -1e3) : 0,
-      actions.is_continuous ? std::min(actions.high, 1e3) : 1, escaped(title), picture_width,
-      picture_height, escaped(title), strokes, frames.size() - 1, meters);
+      data, actions.is_continuous ? std::max(std::ranges::min(actions.low), -1e3) : 0,
+      actions.is_continuous ? std::min(std::ranges::max(actions.high), 1e3) : 1, escaped(title),
+      picture_width, picture_height, escaped(title), strokes, frames.size() - 1, meters);
 }
 
 }  // namespace tapewalk

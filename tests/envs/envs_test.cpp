@@ -102,6 +102,100 @@ TEST(Environments, NeighbouringSeedsShareNoStart) {
   EXPECT_EQ(starts.size(), 8);
 }
 
+TEST(Environments, OptionsChangeThePhysics) {
+  const Environment& cartpole = find_environment("CartPole-v0");
+  const Environment& strong = cartpole.with_options({{"Force", "2e1"}});
+  EXPECT_EQ(strong.spec().options, (Choices{{"force", "20"}}));
+  EXPECT_EQ(strong.spec().time_limit, 200);
+  Simulation cart(strong, Random(0));
+  cart.state = {0, 0, 0, 0};
+  cart.step(1);
+  EXPECT_THAT(cart.state, are_near({0, 2 * 0.195122, 0, 2 * -0.292683}));
+
+  const Pendulum pendulum;
+  Simulation rod(pendulum.with_options({{"gravity", "4"}, {"length", "2"}, {"mass", "3"}}),
+                 Random(0));
+  rod.state = {std::numbers::pi / 2, 0};
+  rod.step(2);
+  EXPECT_NEAR(rod.state[1], 0.05 * (3 + 0.5), 1e-9);
+
+  const auto refusal = [](const Environment& environment, const Choices& options) {
+    return error_of([&] { environment.with_options(options); });
+  };
+  EXPECT_THAT(refusal(cartpole, {{"wind", "1"}}), HasSubstr("It has: gravity, cart_mass"));
+  EXPECT_THAT(refusal(cartpole, {{"force", "0"}}), HasSubstr("\"force\": it must be above 0"));
+  EXPECT_THAT(refusal(Acrobot(), {{"force", "1"}}), HasSubstr("has no options"));
+  struct Derived : CartPole {};
+  EXPECT_THAT(refusal(Derived(), {{"force", "1"}}), HasSubstr("must override remake()"));
+}
+
+// Its state is the action that it got.
+struct Mirror : Environment {
+  explicit Mirror(const ActionSpace& space) : Environment({"Mirror", 2, 2, space, 10}) {}
+  void reset(State /*state*/, Random& /*random*/) const override {}
+  Outcome step(State state, Action action, Random& /*random*/) const override {
+    for (int i = 0; i < 2; ++i) state[i] = action[i];
+    return {0, false};
+  }
+};
+
+TEST(Actions, ArriveInsideTheLimitsOfEachNumber) {
+  const Mirror mirror(ActionSpace::continuous({-0.1, 0.7}, {0.1, 500}));
+  Simulation simulation(mirror, Random(0));
+  simulation.step(std::vector<Real>{3, -3});
+  EXPECT_THAT(simulation.state, are_near({0.1, 0.7}));
+  EXPECT_LE(simulation.state[0], 0.1);
+  EXPECT_GE(simulation.state[1], 0.7);
+  simulation.step(std::vector<Real>{-3, 3});
+  EXPECT_GE(simulation.state[0], -0.1);
+  EXPECT_EQ(simulation.state[1], 3);
+
+  const double largest = std::numeric_limits<float>::max();
+  EXPECT_EQ(ActionSpace::continuous(1, -largest, largest),
+            ActionSpace::continuous(1, -infinity, infinity));
+}
+
+TEST(Actions, EachOfSeveralChoicesHasItsOwnRange) {
+  const Mirror mirror(ActionSpace::multi_discrete({2, 5}));
+  Simulation simulation(mirror, Random(0));
+  simulation.step(std::vector<Real>{1, 4});
+  EXPECT_THAT(simulation.state, ElementsAre(1, 4));
+  EXPECT_THAT(error_of([&] { simulation.step(std::vector<Real>{4, 1}); }), HasSubstr("action 4"));
+  EXPECT_EQ(check_env(mirror).message(), "ok");
+}
+
+TEST(Simulation, NamesAnObservationThatIsNotFinite) {
+  const Mirror mirror(ActionSpace::discrete(2));
+  Simulation simulation(mirror, Random(0));
+  simulation.length = 7;
+  simulation.state[1] = HUGE_VAL;
+  EXPECT_THAT(error_of([&] { simulation.observation(); }),
+              HasSubstr("Mirror, at step 7 of an episode: observation[1] is inf"));
+}
+
+// Only the last `legal` of three actions may be taken.
+struct Strict : Environment {
+  Strict(const ActionSpace& space, int count)
+      : Environment({"Strict", 1, 1, space, 10}), first_legal(3 - count) {}
+  void reset(State /*state*/, Random& /*random*/) const override {}
+  Outcome step(State /*state*/, Action action, Random& /*random*/) const override {
+    require(action.index() >= first_legal, "an illegal move");
+    return {0, false};
+  }
+  void mask(std::span<const double> /*state*/, std::span<bool> legal) const override {
+    std::ranges::fill(legal.first(first_legal), false);
+  }
+  int first_legal;
+};
+
+TEST(CheckEnv, HonoursAndChecksMasks) {
+  const ActionSpace space = ActionSpace::discrete(3);
+  EXPECT_EQ(check_env(Strict(space.masked(), 2)).message(), "ok");
+  EXPECT_THAT(check_env(Strict(space.masked(), 0)).message(), HasSubstr("no legal action"));
+  EXPECT_THAT(check_env(Strict(space, 2)).message(), HasSubstr("not declared as masked()"));
+  EXPECT_THAT(check_env(Mirror(space.masked())).message(), HasSubstr("must override mask()"));
+}
+
 enum class Fault { hidden_state, not_a_number, short_observation, long_state };
 
 struct Faulty : Environment {
