@@ -56,28 +56,32 @@ Sample play_bandits(double step_size, bool with_baseline, Random random) {
   return percent_best;
 }
 
-// The returns of 1,000 episodes of REINFORCE with plain gradient ascent, from a policy that goes
-// right 5% of the time. The baseline is one learned number; a step size of 0 leaves it at 0.
-Sample walk_corridor(double step_size, double baseline_step_size, const Random& random) {
+// The returns of 1,000 episodes of the book's REINFORCE, from a policy that goes right 5% of the
+// time. After an episode it takes a step of plain gradient ascent for each of its steps in turn,
+// each at the weights that the one before left. The baseline is one learned number; a step size of
+// 0 leaves it at 0.
+Sample walk_corridor(double step_size, double baseline_step_size, Random random) {
   const Tabular corridor = short_corridor();
-  Policy policy = blind_policy(corridor.spec(), Tensor({2}, {std::log(Real{19}), 0}));
-  SGD sgd(policy.parameters(), step_size);
-  Collector collector(corridor, 1, random);
-  Batch batch;
+  Simulation simulation(corridor, random.stream(0));
+  Parameter preferences(Tensor({2}, {std::log(Real{19}), 0}));
+  SGD sgd({{"preferences", &preferences}}, step_size);
   Tape tape;
   double baseline = 0;
   Sample returns(1000);
   for (double& total : returns) {
-    collector.collect_episodes(policy, {.episodes = 1}, batch);
-    total = batch.finished[0].total_reward;
-    compute_returns(batch, Returns::to_go, 1);
-    for (Real& weight : batch.returns) {
-      weight -= baseline;
-      baseline += baseline_step_size * weight;
+    std::vector<int> actions;
+    for (simulation.reset(); !simulation.is_over(); simulation.step(actions.back())) {
+      actions.push_back(Categorical::pick(preferences.value(), random));
     }
-    tape.reset();
-    const Categorical choice(policy(tape.constant(batch.observations)));
-    sgd.step(tape.backward(-sum(choice.log_prob(batch.actions) * tape.constant(batch.returns))));
+    total = simulation.total_reward;
+    for (int t = 0; t < std::ssize(actions); ++t) {
+      const double advantage = total + t - baseline;  // Each step before t has cost 1.
+      baseline += baseline_step_size * advantage;
+      tape.reset();
+      const Var log_probs = log_softmax(tape.parameter(preferences));
+      const Var log_prob = sum(slice(log_probs, 0, actions[t], actions[t] + 1));
+      sgd.step(tape.backward(-advantage * log_prob));
+    }
   }
   return returns;
 }
@@ -85,19 +89,20 @@ Sample walk_corridor(double step_size, double baseline_step_size, const Random& 
 struct CorridorMethod {
   std::string name;
   double step_size, baseline_step_size;
+  const char* known;  // At episode 1,000.
 };
 
 Reproduction corridor_figure(const std::vector<CorridorMethod>& methods, const Random& random) {
-  Reproduction result{"episode", "return, mean of 100 runs"};
+  Reproduction result{"episode", "return, mean of 200 runs"};
   for (const CorridorMethod& method : methods) {
-    std::vector<Sample> runs(100);
-    parallel_for(100, [&](int i) {
+    std::vector<Sample> runs(200);
+    parallel_for(200, [&](int i) {
       runs[i] = walk_corridor(method.step_size, method.baseline_step_size, random.stream(i));
     });
     const Curve& curve = result.curves.emplace_back(mean_curve(method.name, runs, 10));
     for (const int episode : {200, 1000}) {
       result.figures.push_back({fmt::format("{}, at episode {}", method.name, episode),
-                                curve.at(episode), episode == 1000 ? "rising towards -11.66" : ""});
+                                curve.at(episode), episode == 1000 ? method.known : ""});
     }
   }
   Tape tape;
@@ -106,8 +111,6 @@ Reproduction corridor_figure(const std::vector<CorridorMethod>& methods, const R
   const double limit = expected_return(short_corridor(), probabilities).item();
   result.curves.push_back({"the best policy", {0, 1000}, {limit, limit}});
   result.figures.push_back({"exact return at P(right) = 0.586", limit, "-11.66"});
-  result.note =
-      "The book updates after each step of an episode; here an episode's steps make one update.";
   return result;
 }
 
@@ -137,16 +140,24 @@ Reproduction gradient_bandit(const Random& random) {
 }
 
 Reproduction corridor_step_sizes(const Random& random) {
-  return corridor_figure({{"step size 2^-12", 0x1p-12, 0},
-                          {"step size 2^-13", 0x1p-13, 0},
-                          {"step size 2^-14", 0x1p-14, 0}},
-                         random);
+  Reproduction result = corridor_figure({{"step size 2^-12", 0x1p-12, 0, "levels off far lower"},
+                                         {"step size 2^-13", 0x1p-13, 0, "the best of the three"},
+                                         {"step size 2^-14", 0x1p-14, 0, "still rising"}},
+                                        random);
+  result.note =
+      "As in the book, each step of an episode makes an update. At 2^-12, one long episode throws "
+      "a few runs to a policy that always goes one way. They never recover, and each of their "
+      "episodes is cut off after 1,000 steps.";
+  return result;
 }
 
 Reproduction corridor_with_baseline(const Random& random) {
-  return corridor_figure({{"with a baseline, step sizes 2^-9 and 2^-6", 0x1p-9, 0x1p-6},
-                          {"without, step size 2^-13", 0x1p-13, 0}},
-                         random);
+  Reproduction result =
+      corridor_figure({{"with a baseline, step sizes 2^-9 and 2^-6", 0x1p-9, 0x1p-6, "near -11.66"},
+                       {"without, step size 2^-13", 0x1p-13, 0, "rising towards -11.66"}},
+                      random);
+  result.note = "As in the book, each step of an episode makes an update.";
+  return result;
 }
 
 }  // namespace tapewalk
