@@ -1,17 +1,34 @@
 #pragma once
 
+#include <functional>
+#include <optional>
+
 #include "rl/collector.hpp"
 
 namespace tapewalk {
 
 struct Evaluation {
   int episodes;
-  double mean, deviation;  // Of the undiscounted returns.
+  double mean, deviation;  // The mean and standard deviation of the undiscounted returns.
+  std::int64_t steps = 0;  // Of all the episodes together.
 };
 
-// Plays this many whole episodes, one after another. Taking the first to end among copies that run
-// side by side would favour the short ones.
+// Plays this many whole episodes. Taking the first to end among copies that run side by side would
+// favour the short ones.
 Evaluation evaluate(const Environment& environment, const Policy& policy, int episodes,
                     const Random& random, Acting acting = Acting::most_likely);
+
+// A policy can be played in two ways. The most likely action is usually the better one, but some
+// tasks can only be done by acting at random.
+struct Assessment {
+  Evaluation most_likely, sampled;
+
+  double score() const { return std::max(most_likely.mean, sampled.mean); }
+};
+
+// Plays this many episodes in each way. It asks `should_stop` often, and gives up if that says so.
+std::optional<Assessment> assess(const Environment& environment, const Policy& policy, int episodes,
+                                 const Random& random,
+                                 const std::function<bool()>& should_stop = {});
 
 }  // namespace tapewalk
