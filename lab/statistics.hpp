@@ -27,12 +27,17 @@ struct Interval {
 };
 Interval bootstrap_interval(const Sample& sample, Random random);
 
-// Mann and Whitney's test, with the normal approximation, corrected for ties and continuity.
-struct Contest {
+// Mann and Whitney's test of whether one sample tends to lie above another. It uses only ranks, so
+// a run that failed may stand in it as -infinity. Up to 900 pairs it is exact, with ties too. Past
+// that it takes the normal approximation, corrected for ties and continuity.
+struct RankTest {
   double probability;  // That a run of a scores above a run of b. A tie counts half.
   double p_value;      // Two-sided.
 };
-Contest contest(const Sample& a, const Sample& b);
+RankTest mann_whitney(const Sample& a, const Sample& b);
+
+// Its p-value when all of one sample lies above all of the other: 2 / (a + b choose a).
+double smallest_p_value(int a_size, int b_size);
 
 // Holm's correction: among many comparisons, some small p-values come by chance.
 Sample holm_adjusted(const Sample& p_values);

@@ -70,9 +70,9 @@ class Checkpoint::Archive {
   }
 
   // One tensor for the same field of every simulation, which field(simulation) gives as a span.
-  template <class Field>
+  template <class RunField>
   void of_each(const std::string& name, const char* dtype, std::vector<Simulation>& simulations,
-               const Field& field) {
+               const RunField& field) {
     std::vector<typename decltype(field(simulations[0]))::value_type> all;
     for (Simulation& each : simulations) {
       all.insert(all.end(), field(each).begin(), field(each).end());

@@ -7,15 +7,15 @@
 namespace tapewalk {
 namespace {
 
-using Kind = Field::Kind;
+using Kind = RunField::Kind;
 
 constexpr int max_layers = 16;
 constexpr int max_width = 2048;
 constexpr int max_batch_rows = 1 << 22;
 constexpr std::int64_t max_batch_numbers = 1 << 28;
 
-Field described(Field field, const char* name, const char* help,
-                std::vector<Algorithm> users = {}) {
+RunField described(RunField field, const char* name, const char* help,
+                   std::vector<Algorithm> users = {}) {
   field.name = name;
   field.help = help;
   field.algorithms = std::move(users);
@@ -24,7 +24,8 @@ Field described(Field field, const char* name, const char* help,
 
 // `parse` turns text into the member's type, and `print` turns that back.
 template <class Value, class Parse, class Print>
-Field accessor(Value Settings::*member, Kind kind, std::string values, Parse parse, Print print) {
+RunField accessor(Value Settings::*member, Kind kind, std::string values, Parse parse,
+                  Print print) {
   return {"",
           "",
           {},
@@ -37,7 +38,7 @@ Field accessor(Value Settings::*member, Kind kind, std::string values, Parse par
 }
 
 template <class Value>
-Field whole(Value Settings::*member, std::int64_t low, std::int64_t high) {
+RunField whole(Value Settings::*member, std::int64_t low, std::int64_t high) {
   return accessor(
       member, Kind::number, fmt::format("{} to {:.7g}", low, static_cast<double>(high)),
       [=](const std::string& text) { return parse_whole_number(text, low, high); },
@@ -46,7 +47,7 @@ Field whole(Value Settings::*member, std::int64_t low, std::int64_t high) {
 
 // Setting one of a pair of rivals takes the other out of use.
 template <class Value>
-Field in_place_of(Value Settings::*rival, Field field) {
+RunField in_place_of(Value Settings::*rival, RunField field) {
   field.set = [rival, set = field.set](Settings& settings, const std::string& text) {
     set(settings, text);
     settings.*rival = 0;
@@ -56,7 +57,7 @@ Field in_place_of(Value Settings::*rival, Field field) {
 
 enum class Zero { allowed, refused };
 
-Field real(double Settings::*member, double low, double high, Zero zero = Zero::allowed) {
+RunField real(double Settings::*member, double low, double high, Zero zero = Zero::allowed) {
   return accessor(
       member, Kind::number,
       fmt::format(fmt::runtime(zero == Zero::refused ? "above {}, up to {}" : "{} to {}"), low,
@@ -75,15 +76,15 @@ std::string with_dashes(std::string text) {
 }
 
 template <class Value>
-Field choice(Value Settings::*member, const std::vector<std::string>& names,
-             Kind kind = Kind::text) {
+RunField choice(Value Settings::*member, const std::vector<std::string>& names,
+                Kind kind = Kind::text) {
   return accessor(
       member, kind, join(names, "|"),
       [=](const std::string& text) { return index_of_name(with_dashes(text), names); },
       [=](Value value) { return names.at(static_cast<int>(value)); });
 }
 
-Field truth(bool Settings::*member) { return choice(member, {"false", "true"}, Kind::truth); }
+RunField truth(bool Settings::*member) { return choice(member, {"false", "true"}, Kind::truth); }
 
 std::vector<int> parse_widths(const std::string& text) {
   std::vector<int> widths;
@@ -102,7 +103,7 @@ std::string print_widths(const std::vector<int>& widths) {
   return widths.empty() ? "none" : text.substr(1);
 }
 
-std::vector<Field> make_fields() {
+std::vector<RunField> make_fields() {
   using S = Settings;
   const std::vector reinforce{Algorithm::reinforce};
   const std::vector actor_critic{Algorithm::a2c, Algorithm::ppo};
@@ -195,13 +196,13 @@ void validate_batch(const Settings& settings, const EnvironmentSpec& environment
 
 }  // namespace
 
-std::string Field::flag() const { return "--" + with_dashes(name); }
+std::string RunField::flag() const { return "--" + with_dashes(name); }
 
-bool Field::is_used_by(Algorithm algorithm) const {
+bool RunField::is_used_by(Algorithm algorithm) const {
   return algorithms.empty() || std::ranges::count(algorithms, algorithm) > 0;
 }
 
-const Field* Field::rival() const {
+const RunField* RunField::rival() const {
   if (name == "steps") return &field("episodes");
   if (name == "episodes") return &field("steps");
   if (name == "batch_steps") return &field("batch_episodes");
@@ -209,20 +210,20 @@ const Field* Field::rival() const {
   return nullptr;
 }
 
-bool Field::is_in_use(const Settings& settings) const {
+bool RunField::is_in_use(const Settings& settings) const {
   return is_used_by(settings.algo) && (rival() == nullptr || get(settings) != "0");
 }
 
-const std::vector<Field>& fields() {
-  static const std::vector<Field> list = make_fields();
+const std::vector<RunField>& fields() {
+  static const std::vector<RunField> list = make_fields();
   return list;
 }
 
-const Field& field(std::string_view name) {
+const RunField& field(std::string_view name) {
   std::string key = folded(name.starts_with("--") ? name.substr(2) : name);
   std::ranges::replace(key, '-', '_');
   std::vector<std::string> names;
-  for (const Field& candidate : fields()) {
+  for (const RunField& candidate : fields()) {
     if (candidate.name == key) return candidate;
     names.push_back(candidate.name);
   }
@@ -231,7 +232,7 @@ const Field& field(std::string_view name) {
 
 void validate(const Settings& settings, const EnvironmentSpec& environment) {
   Settings scratch;
-  for (const Field& each : fields()) {
+  for (const RunField& each : fields()) {
     if (each.is_in_use(settings)) {
       with_context(each.flag(), [&] { each.set(scratch, each.get(settings)); });
     }

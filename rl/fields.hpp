@@ -9,7 +9,7 @@
 
 namespace tapewalk {
 
-struct Field {
+struct RunField {
   enum class Kind { number, truth, text, list };
 
   std::string name;  // "batch_episodes" in a file, and --batch-episodes as a flag.
@@ -25,16 +25,16 @@ struct Field {
 
   // Of steps and episodes only one is in use, and likewise of batch_episodes and batch_steps.
   // This is the other one of the pair, if there is one.
-  const Field* rival() const;
+  const RunField* rival() const;
 
   // Whether it has a say in this run.
   bool is_in_use(const Settings& settings) const;
 };
 
-const std::vector<Field>& fields();
+const std::vector<RunField>& fields();
 
 // By name or flag, in any letter case and with - or _. The error offers the known names.
-const Field& field(std::string_view name);
+const RunField& field(std::string_view name);
 
 // Throws if a setting is out of range, conflicts with another, or makes the run too large.
 void validate(const Settings& settings, const EnvironmentSpec& environment);

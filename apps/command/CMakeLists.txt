@@ -1,6 +1,6 @@
 tapewalk_library(command USES run SOURCES
-  check.cpp command_line.cpp compare.cpp estimators.cpp policies.cpp program.cpp progress.cpp
-  reproduce.cpp survey_report.cpp terminal.cpp train.cpp)
+  check.cpp command_line.cpp compare.cpp estimators.cpp grid.cpp play.cpp policies.cpp program.cpp
+  progress.cpp reproduce.cpp survey_report.cpp sweep.cpp terminal.cpp train.cpp video.cpp)
 target_link_libraries(tapewalk_command PRIVATE
   $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_definitions(tapewalk_command PRIVATE TAPEWALK_VERSION="${PROJECT_VERSION}")

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "apps/command/commands.hpp"
+#include "apps/run/folder.hpp"
 #include "base/text.hpp"
 #include "rl/defaults.hpp"
 #include "rl/fields.hpp"
@@ -44,7 +45,7 @@ Examples:
   tapewalk train --preset tutorial --seed 3
   tapewalk train --baseline value --batch-steps 2000 --steps 5e5
   tapewalk train --env Acrobot-v1 --algo ppo --out runs/acrobot
-  tapewalk train --resume runs/acrobot
+  tapewalk train --resume runs/acrobot --steps 2e6
   tapewalk train --config runs/acrobot/config.json --lr 1e-3 --json)";
 }
 
@@ -81,16 +82,16 @@ void add_json(CLI::App* command, bool& json) {
 void add_settings(CLI::App* command, Request& request) {
   add_text(command, "--preset", request.preset, "NAME", "Start from a named job");
   add_text(command, "--config", request.config, "FILE", "Start from a config.json");
-  for (const Field& each : fields()) {
+  for (const RunField& each : fields()) {
     const char* group = each.algorithms.empty()                 ? "Settings"
                         : each.is_used_by(Algorithm::reinforce) ? "REINFORCE"
                         : each.is_used_by(Algorithm::a2c)       ? "A2C and PPO"
                                                                 : "PPO";
-    const bool is_truth = each.kind == Field::Kind::truth;  // --anneal alone means true.
+    const bool is_truth = each.kind == RunField::Kind::truth;  // --anneal alone means true.
     const auto keep = [=, &request, &each](const std::string& text) {
       request.flags[each.name] = is_truth && text.empty() ? "true" : text;
     };
-    const bool is_number = each.kind == Field::Kind::number;
+    const bool is_number = each.kind == RunField::Kind::number;
     command
         ->add_option_function<std::string>(
             each.flag(), keep,
@@ -115,8 +116,9 @@ void add_policy_flags(CLI::App* command, PolicyFlags& flags) {
 }
 
 void add_comparison_flags(CLI::App* command, CompareFlags& flags) {
-  add_text(command, "--metric", flags.metric, "evaluation|recent|average",
-           "Score a run by its evaluation (default), its last 20 episodes, or its whole curve");
+  add_text(command, "--metric", flags.metric, "NAME",
+           "Score a run by its evaluation (default), its best policy's, its recent 20 episodes, "
+           "the average of its curve, or any logged column");
   add_out(command, flags.out);
   add_json(command, flags.json);
 }
@@ -141,7 +143,10 @@ Status dispatch(int argc, const char* const* argv, const Program& program) {
       command("train", "Train a policy", [&] { return train_command(program, train); });
   add_settings(next->footer(train_footer()), train.request);
   add_out(next, train.out);
-  add_text(next, "--resume", train.resume, "DIR", "Go on with an interrupted run");
+  add_text(next, "--resume", train.resume, "DIR",
+           "Go on with a run; with --steps, to a larger budget");
+  next->add_flag("--continue", train.may_continue,
+                 "If --out already holds this run, go on with it");
   add_number(next, "--checkpoint-seconds", train.checkpoint_seconds, 0, 1e6,
              "Time between checkpoints");
   add_json(next, train.json);
@@ -152,10 +157,12 @@ Status dispatch(int argc, const char* const* argv, const Program& program) {
   add_json(next, eval.json);
 
   PolicyFlags play;
-  next = command("play", "Watch a saved policy in the terminal",
+  next = command("play", "Watch a saved policy in the terminal, or record it",
                  [&] { return play_command(program, play); });
   add_policy_flags(next, play);
   add_number(next, "--speed", play.speed, 0.1, 1e6, "Steps a second");
+  add_text(next, "--record", play.record, "FILE",
+           "Write a .gif, .mp4, .webm, .mov or .mkv in place of the terminal, through ffmpeg");
 
   command("envs", "List the environments", [&] { return envs_command(program); });
   command("check", "Check a program's own environments and networks",
@@ -177,7 +184,8 @@ Status dispatch(int argc, const char* const* argv, const Program& program) {
   next = command("compare", "Train a grid of settings over many seeds",
                  [&] { return compare_command(program, compare); });
   next->footer(
-      "The same command with the same --out goes on where it stopped.\n\nExample:\n"
+      "The same command with the same --out goes on where it stopped. With more --seeds or\n"
+      "other values in --vary, it adds them.\n\nExample:\n"
       "  tapewalk compare --vary lr=0.01,0.03 --vary hidden=32/64,64 --seeds 20 --out runs/grid");
   next->add_option("--vary", compare.vary, "A setting and its values; / separates values of hidden")
       ->type_name("FLAG=A,B");
@@ -226,6 +234,7 @@ int command_line(int argc, const char* const* argv, const Extensions& extensions
     return status;
   };
   try {
+    fill_closed_streams();
     const Status status = dispatch(argc, argv, program);
     if (std::fflush(stdout) != 0) throw Failure("cannot write to standard output");
     return status;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "apps/report/drawings.hpp"
 #include "envs/catalog.hpp"
 #include "rl/agent.hpp"
@@ -10,7 +12,8 @@ namespace tapewalk {
 struct Extensions {
   Catalog environments{};  // The first becomes the default.
   Networks networks{};
-  Drawing drawing{};  // Of those environments.
+  Drawing drawing{};                    // Of those environments that are not in `looks`.
+  std::map<std::string, Look> looks{};  // By the environment's name.
 };
 
 // The whole tapewalk command: train, eval, play, compare and the rest. Returns the exit status.

@@ -18,9 +18,10 @@ struct Program {
   Catalog catalog;  // Those of the extensions, and then the built-in ones.
 
   std::string name() const { return Path(words[0]).filename().string(); }
+  std::string path() const;     // By which a shell finds it, from any folder.
   std::string command() const;  // The call as a line for a shell, without --out.
   bool is_own(const Environment& environment) const;
-  Drawing drawing_for(const Environment& environment) const;
+  Look look_for(const Environment& environment) const;
   RunOptions run_options(const Settings& settings) const;
 
   // `path` is a run folder or a weights file.
@@ -31,6 +32,7 @@ struct TrainFlags {
   Request request;
   std::string out, resume;
   double checkpoint_seconds = 1;
+  bool may_continue = false;
   bool json = false;
 };
 Status train_command(const Program& program, const TrainFlags& flags);
@@ -43,10 +45,14 @@ struct PolicyFlags {
   bool sample = false;
   bool json = false;
   double speed = 30;
+  std::string record{};
 };
 Status eval_command(const Program& program, const PolicyFlags& flags);
 Status play_command(const Program& program, const PolicyFlags& flags);
 Status envs_command(const Program& program);
+
+// "with sampled actions: mean return 12, standard deviation 3"
+std::string evaluation_text(const Evaluation& evaluation, Acting acting);
 
 // Both throw at the first problem with the program's own environments or networks. Only the
 // command checks gradients, which takes long on a large network.

@@ -1,233 +1,167 @@
 // The commands compare and report.
 
-#include <atomic>
-#include <mutex>
-#include <nlohmann/json.hpp>
 #include <set>
 
-#include "apps/command/commands.hpp"
+#include "apps/command/sweep.hpp"
 #include "apps/command/terminal.hpp"
-#include "apps/run/comparison.hpp"
-#include "apps/run/folder.hpp"
-#include "base/parallel.hpp"
+#include "apps/run/comparison_report.hpp"
 #include "base/text.hpp"
-#include "rl/fields.hpp"
 
 namespace tapewalk {
 namespace {
 
-constexpr std::size_t max_settings = 1000;
-constexpr std::size_t max_runs = 100'000;
-
-// One combination of the varied values.
-struct GridPoint {
-  Request request;
-  std::string name{};
-  Settings settings{};
-};
-
-std::vector<GridPoint> with_each_value(const std::vector<GridPoint>& grid,
-                                       const std::string& vary) {
-  const std::size_t equals = vary.find('=');
-  require(equals != std::string::npos, "\"{}\" must look like lr=0.01,0.03", vary);
-  const Field& varied = field(vary.substr(0, equals));
-  require(varied.name != "seed" && varied.name != "threads",
-          "{} cannot be varied; --seeds sets the seeds", varied.name);
-  require(!grid[0].request.flags.contains(varied.name), "{} is already set or varied",
-          varied.flag());
-  const std::vector<std::string> values =
-      split(vary.substr(equals + 1), vary.find('/') == std::string::npos ? ',' : '/');
-  require(grid.size() * values.size() <= max_settings, "the grid is past the limit of {} settings",
-          max_settings);
-
-  std::vector<GridPoint> larger;
-  for (const GridPoint& point : grid) {
-    for (const std::string& value : values) {
-      GridPoint& next = larger.emplace_back(point);
-      next.request.flags[varied.name] = value;
-      next.name += fmt::format("-{}", trimmed(value));
-    }
-  }
-  return larger;
-}
-
-// Every setting is checked before any is run.
-std::vector<GridPoint> make_grid(const Program& program, const CompareFlags& flags) {
-  std::vector<GridPoint> grid{{flags.request}};
-  for (const std::string& vary : flags.vary) {
-    with_context("--vary", [&] { grid = with_each_value(grid, vary); });
-  }
-  require(grid.size() * flags.seeds <= max_runs,
-          "--seeds times the settings is past the limit of {} runs", max_runs);
-  std::set<Choices> seen;
-  std::set<std::pair<std::string, Network>> checked;
-  for (GridPoint& point : grid) {
-    point.settings = resolve(point.request, program.catalog, program.extensions.networks);
-    if (checked.emplace(point.settings.env, point.settings.network).second) {
-      check_before_training(program, point.settings);
-    }
-    require(seen.insert(choices_of(point.settings)).second, "--vary gives one value twice");
-    point.name = file_name_from(fmt::format("{}{}", seen.size(), point.name));
-  }
-  return grid;
-}
-
-// One seed of one setting.
-struct Job {
-  const GridPoint* point;
-  std::int64_t seed;
-  Path folder;
-};
-
-std::vector<Job> jobs_of(const std::vector<GridPoint>& grid, int seeds, const Path& out) {
-  std::vector<Job> jobs;
-  for (int i = 0; i < seeds; ++i) {
-    for (const GridPoint& point : grid) {
-      const std::int64_t seed = point.settings.seed + i;
-      jobs.push_back({&point, seed, out / "runs" / point.name / fmt::format("seed-{}", seed)});
-    }
-  }
-  return jobs;
-}
-
 // Each has all its settings, so that it needs no config file where it runs.
-void print_commands(const Program& program, const std::vector<Job>& jobs) {
-  const std::string& called = program.words[0];
-  const std::string path =
-      called.find('/') == std::string::npos ? called : std::filesystem::canonical(called).string();
-  for (const Job& job : jobs) {
-    Choices choices = choices_of(job.point->settings);
-    choices["seed"] = std::to_string(job.seed);
+void print_commands(const Program& program, const Grid& grid, const Path& out) {
+  for (const SweepPlan::Job& job : grid.jobs()) {
+    Choices choices = choices_of(grid.settings_for(job));
     choices["threads"] = "1";
     std::vector<std::string> words = flags_of(choices);
-    words.insert(words.begin(), {path, "train"});
-    words.insert(words.end(), {"--out", absolute(job.folder).string()});
-    const std::string line = shell_command(words);
-    require(line.find('\n') == std::string::npos,
-            "--out: a path with a line break does not fit on one line");
-    fmt::print("{}\n", line);
+    words.insert(words.begin(), {program.path(), "train", "--continue"});
+    words.insert(words.end(), {"--out", absolute(job.folder_in(out)).string()});
+    fmt::print("{}\n", shell_command(words));
   }
 }
 
-// compare.json lists the settings, so that only the same comparison goes on in its folder.
-OutputFolder folder_for(const std::vector<GridPoint>& grid, const Path& out) {
-  nlohmann::json plan{{"format_version", 1}};
-  for (const GridPoint& point : grid) plan["settings"][point.name] = choices_of(point.settings);
-  if (!out.empty() && exists(out / "compare.json")) {
-    require(nlohmann::json::parse(read_file(out / "compare.json"), nullptr, false) == plan,
-            "--out: {} holds a comparison of other settings. Choose another folder", out.string());
-    return OutputFolder::reopen(out);
+// The runs that should be there and are not over.
+struct Missing {
+  std::vector<std::string> folders;
+  std::string text;
+};
+
+// "1-3,7", as Slurm's --array takes them.
+std::string ranges_of(const std::vector<std::size_t>& numbers) {
+  std::vector<std::string> ranges;
+  for (std::size_t first = 0, last = 0; first < numbers.size(); first = ++last) {
+    while (last + 1 < numbers.size() && numbers[last + 1] == numbers[last] + 1) ++last;
+    ranges.push_back(first == last ? std::to_string(numbers[first])
+                                   : fmt::format("{}-{}", numbers[first], numbers[last]));
   }
-  OutputFolder folder = OutputFolder::create(out, "compare");
-  write_file(folder / "compare.json", plan.dump(2) + '\n', Durable::yes);
-  return folder;
+  return join(ranges, ",");
 }
 
-void run_job(const Program& program, const Job& job) {
-  if (exists(job.folder / "summary.json")) return;
-  Settings settings = job.point->settings;
-  settings.seed = job.seed;
-  settings.threads = 1;
-  const Environment& environment = find_environment(settings.env, program.catalog);
-  RunOptions options = program.run_options(settings);
-  options.out = job.folder;
-  options.resume = exists(job.folder / "config.json");
-  options.with_report = false;
-  options.on_update = [](Trainer& /*trainer*/) { return !stop_was_asked(); };
-  train(environment, settings, options);
-}
-
-// Each thread takes the next job that is free.
-void run_jobs(const Program& program, const std::vector<Job>& jobs) {
-  std::atomic<std::size_t> next = 0;
-  std::mutex mutex;
-  std::size_t done = 0;
-  Screen screen(stderr);
-  const auto show = [&] {
-    screen.draw({fmt::format("{}  {} of {} runs", progress_bar(1.0 * done / jobs.size()), done,
-                             jobs.size())});
-  };
-  show();
-  parallel_for(thread_count(), [&](int /*thread*/) {
-    for (std::size_t i = next++; i < jobs.size(); i = next++) {
-      run_job(program, jobs[i]);
-      if (stop_was_asked()) return;
-      const std::lock_guard lock(mutex);
-      ++done;
-      if (screen.is_terminal() || 10 * done / jobs.size() > 10 * (done - 1) / jobs.size()) show();
+// A planned run counts as there wherever it was found, since a sweep may be merged from several
+// machines.
+Missing missing_runs(const FoundFolders& found, const StoredRuns& runs) {
+  std::set<Choices> present;
+  for (const auto& run : runs) {
+    Choices choices{{"seed", std::to_string(run->seed)}};
+    for (const StoredRun::Choice& each : run->choices) choices[each.name] = each.value;
+    present.insert(choices);
+  }
+  Missing missing;
+  std::set<Path> folders(found.unfinished.begin(), found.unfinished.end());
+  for (const Path& comparison : found.comparisons) {
+    const SweepPlan plan = SweepPlan::read(comparison);
+    std::vector<std::size_t> lines;
+    for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
+      const Path folder = plan.jobs[i].folder_in(comparison);
+      if (exists(folder / "summary.json") || present.contains(plan.choices_for(plan.jobs[i])))
+        continue;
+      lines.push_back(i + 1);
+      folders.insert(folder);
     }
-  });
+    if (lines.empty()) continue;
+    missing.text += fmt::format("{} is missing {} of its {}. As lines of --print-commands: {}\n",
+                                comparison.string(), lines.size(), counted(plan.jobs.size(), "job"),
+                                ranges_of(lines));
+  }
+  for (const Path& folder : folders) {
+    missing.folders.push_back(folder.string());
+    if (missing.folders.size() > 20) continue;
+    missing.text += fmt::format(
+        "{}: {}\n", exists(folder / "config.json") ? "Not over" : "Not started", folder.string());
+  }
+  if (folders.size() > 20) missing.text += fmt::format("And {} more.\n", folders.size() - 20);
+  return missing;
 }
 
-Metric metric_of(const CompareFlags& flags) {
-  return with_context("--metric", [&] {
-    return static_cast<Metric>(index_of_name(flags.metric, {"evaluation", "recent", "average"}));
-  });
+// What is found in some folders, compared.
+struct Findings {
+  Findings(const std::vector<Path>& folders, const std::string& metric)
+      : found(find_runs(folders)),
+        runs(read_runs(found.finished)),
+        missing(missing_runs(found, runs)),
+        comparison(runs, metric) {
+    fmt::print(stderr, "{}", missing.text);
+    require(!runs.empty(), "there are no finished runs to compare");
+  }
+
+  FoundFolders found;
+  StoredRuns runs;
+  Missing missing;
+  Comparison comparison;
+};
+
+void write_findings(const Findings& findings, const std::string& command, const Path& out) {
+  write_file(out / "summary.csv", summary_table(findings.comparison).to_csv());
+  write_file(out / "runs.csv", runs_table(findings.comparison, out).to_csv());
+
+  std::set<std::string> environments;
+  for (const auto& run : findings.runs) environments.insert(run->choice("env"));
+  Page page(environments.size() == 1 ? "A comparison on " + *environments.begin() : "A comparison");
+  if (!findings.missing.text.empty()) {
+    page.banner(Page::Tone::bad, "Some runs are missing.", findings.missing.text);
+  }
+  add_comparison(page, findings.comparison);
+  page.heading("To run it again");
+  page.command(command);
+  page.write(out);
 }
 
-Status present(const Program& program, const Comparison& comparison, const Path& out, bool json) {
-  comparison.write(out, program.command());
-  if (!json) {
-    fmt::print("{}Files: {} (open report.html in a browser)\n", comparison.to_text(), out.string());
-    return succeeded;
+Status present(const Program& program, const Findings& findings, const Path& out, bool json) {
+  const Comparison& comparison = findings.comparison;
+  write_findings(findings, program.command(), out);
+  if (std::ranges::all_of(comparison.settings, [](const Comparison::Setting& each) {
+        return each.failed == std::ssize(each.scores);
+      })) {
+    throw Failure(fmt::format("no run has a score: each one failed, or finished no episode. See {}",
+                              (out / "runs.csv").string()));
   }
-  nlohmann::json summary{{"out", out.string()}};
-  for (const Comparison::Setting& each : comparison.settings()) {
-    summary["settings"].push_back({{"setting", each.label},
-                                   {"scores", each.scores},
-                                   {"diverged", each.diverged},
-                                   {"iqm", each.score},
-                                   {"iqm_low", each.interval.low},
-                                   {"iqm_high", each.interval.high}});
+  if (json) {
+    fmt::print("{}\n", comparison_json(comparison, out, findings.missing.folders));
+  } else {
+    fmt::print("{}Files: {} (open report.html in a browser)\n", comparison_text(comparison),
+               out.string());
   }
-  fmt::print("{}\n", summary.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace));
   return succeeded;
 }
 
-void find_runs(const Path& folder, std::vector<Path>& finished) {
-  if (exists(folder / "summary.json")) return finished.push_back(folder);
-  if (exists(folder / "config.json")) {
-    fmt::print(stderr, "Left out, because its run is not over: {}\n", folder.string());
-  }
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (entry.is_directory() && !entry.is_symlink()) find_runs(entry.path(), finished);
-  }
+Status present_stop(const Program& program, const CompareFlags& flags, const Path& out) {
+  std::vector<std::string> again = program.words;
+  if (flags.out.empty()) again.insert(again.end(), {"--out", out.string()});
+  fmt::print(stderr, "\nStopped and saved. To go on:\n  {}\n", shell_command(again));
+  Page page("A comparison");
+  page.banner(Page::Tone::plain, "Stopped and saved.", "The comparison can go on from here.");
+  page.command(program.command() + " " + shell_command({"--out", absolute(out).string()}));
+  add_comparison(page, Comparison(read_runs(find_runs({out}).finished), flags.metric));
+  page.write(out);
+  return interrupted;
 }
 
 }  // namespace
 
 Status compare_command(const Program& program, const CompareFlags& flags) {
-  const Metric metric = metric_of(flags);
-  const std::vector<GridPoint> grid = make_grid(program, flags);
   if (flags.print_commands) {
     require(!flags.out.empty(),
             "--print-commands needs --out, the folder that the runs will go in");
-    print_commands(program, jobs_of(grid, flags.seeds, flags.out));
+    require(absolute(Path(flags.out)).string().find('\n') == std::string::npos,
+            "--out: a path with a line break does not fit on one line");
+  }
+  Grid grid(program, flags);
+  const OutputFolder folder = grid.move_into(flags.out);
+  if (flags.print_commands) {
+    print_commands(program, grid, folder.path());
     return succeeded;
   }
-  const OutputFolder folder = folder_for(grid, flags.out);
-  const std::vector<Job> jobs = jobs_of(grid, flags.seeds, folder.path());
   catch_interrupts();
-  with_threads(grid[0].settings.threads, [&] { run_jobs(program, jobs); });
-  if (stop_was_asked()) {
-    std::vector<std::string> again = program.words;
-    if (flags.out.empty()) again.insert(again.end(), {"--out", folder.path().string()});
-    fmt::print(stderr, "\nStopped and saved. To go on:\n  {}\n", shell_command(again));
-    return interrupted;
-  }
-  std::vector<Path> folders(jobs.size());
-  std::ranges::transform(jobs, folders.begin(), &Job::folder);
-  return present(program, Comparison(folders, metric), folder.path(), flags.json);
+  run_sweep(program, grid, folder.path(), flags.metric);
+  if (stop_was_asked()) return present_stop(program, flags, folder.path());
+  return present(program, Findings({folder.path()}, flags.metric), folder.path(), flags.json);
 }
 
 Status report_command(const Program& program, const CompareFlags& flags) {
-  std::vector<Path> runs;
-  for (const std::string& folder : flags.folders) {
-    require(is_directory(Path(folder)), "{} is not a folder", folder);
-    find_runs(folder, runs);
-  }
-  const Comparison comparison(runs, metric_of(flags));
-  return present(program, comparison, OutputFolder::create(flags.out, "report").path(), flags.json);
+  const Findings findings({flags.folders.begin(), flags.folders.end()}, flags.metric);
+  return present(program, findings, OutputFolder::create(flags.out, "report").path(), flags.json);
 }
 
 }  // namespace tapewalk

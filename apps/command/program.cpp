@@ -2,8 +2,14 @@
 
 namespace tapewalk {
 
+// A name without a slash was found on the PATH.
+std::string Program::path() const {
+  if (words[0].find('/') == std::string::npos) return words[0];
+  return std::filesystem::weakly_canonical(std::filesystem::absolute(words[0])).string();
+}
+
 std::string Program::command() const {
-  std::vector<std::string> kept{name()};
+  std::vector<std::string> kept{path()};
   for (std::size_t i = 1; i < words.size(); ++i) {
     if (words[i] == "--out") {
       ++i;
@@ -19,15 +25,16 @@ bool Program::is_own(const Environment& environment) const {
                              [&](const auto& each) { return each.get() == &environment; });
 }
 
-Drawing Program::drawing_for(const Environment& environment) const {
-  if (is_own(environment) && extensions.drawing) return extensions.drawing;
-  return drawing_of(environment.spec().name);
+Look Program::look_for(const Environment& environment) const {
+  const std::string& env = environment.spec().name;
+  if (extensions.looks.contains(env)) return extensions.looks.at(env);
+  return is_own(environment) && extensions.drawing ? Look{extensions.drawing} : look_of(env);
 }
 
 RunOptions Program::run_options(const Settings& settings) const {
   return {.networks = settings.network == Network::own ? extensions.networks : Networks{},
-          .drawing = drawing_for(find_environment(settings.env, catalog)),
-          .program = name()};
+          .look = look_for(find_environment(settings.env, catalog)),
+          .program = path()};
 }
 
 LoadedPolicy Program::load(const Path& path, const PolicyHints& hints) const {

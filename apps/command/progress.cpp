@@ -6,36 +6,39 @@
 
 namespace tapewalk {
 
-void Progress::show(const Trainer& trainer) {
-  for (const Episode& episode : trainer.batch().finished) {
-    recent_.push_back(episode.total_reward);
-    if (recent_.size() > History::recent_episodes) recent_.pop_front();
-  }
-  const double share = std::min(1.0, trainer.progress());
+void Progress::announce(const Path& folder) {
+  screen_.say("To watch it in a browser: " + (folder / "report.html").string());
+}
+
+void Progress::add_episode(double total_reward) {
+  recent_.push_back(total_reward);
+  if (recent_.size() > History::recent_rows) recent_.pop_front();
+}
+
+void Progress::show(double fraction, std::int64_t steps, std::int64_t episodes) {
+  fraction = std::min(1.0, fraction);
+  const auto status = [&] {
+    return fmt::format("{}, {}{}{}", counted(steps, "step"), counted(episodes, "episode"),
+                       recent_.empty() ? "" : ", return " + readable(recent_return()),
+                       time_left_.text(fraction));
+  };
+  time_left_.start_at(fraction);
   if (!screen_.is_terminal()) {
-    const int tenths = static_cast<int>(10 * share);
-    if (tenths > tenths_shown_) {
-      screen_.draw({fmt::format("{:3}%  {}", 10 * tenths, status(trainer))});
-    }
+    const int tenths = static_cast<int>(10 * fraction);
+    if (tenths > tenths_shown_) screen_.draw({fmt::format("{:3}%  {}", 10 * tenths, status())});
     tenths_shown_ = tenths;
     return;
   }
-  if (!recent_.empty() && (curve_.empty() || share >= curve_.back().x + 0.008)) {
-    curve_.push_back({share, recent_return()});
+  if (!recent_.empty() && (curve_.empty() || fraction >= curve_.back().x + 0.008)) {
+    curve_.push_back({fraction, recent_return()});
   }
-  if (!screen_.is_due() && !trainer.is_done()) return;
+  if (!screen_.is_due() && fraction < 1) return;
   std::vector<std::string> lines = chart();
-  lines.push_back(fmt::format("{}  {}", progress_bar(share), status(trainer)));
+  lines.push_back(fmt::format("{}  {}", progress_bar(fraction), status()));
   screen_.draw(lines);
 }
 
 double Progress::recent_return() const { return mean_of({recent_.begin(), recent_.end()}); }
-
-std::string Progress::status(const Trainer& trainer) const {
-  return fmt::format("{} steps, {} episodes{}", readable(trainer.steps()),
-                     readable(trainer.episodes()),
-                     recent_.empty() ? "" : fmt::format(", return {:.1f}", recent_return()));
-}
 
 std::vector<std::string> Progress::chart() const {
   const int rows = 8;
@@ -45,7 +48,7 @@ std::vector<std::string> Progress::chart() const {
   Stroke line{{}, 0, Stroke::body};
   for (const Point& point : curve_) {
     line.points.push_back(
-        {picture_width * point.x, picture_height * (point.y - low) / (high - low + 1e-9)});
+        {picture_width * point.x, picture_height * (point.y - low) / (high - low + 1e-300)});
   }
   std::vector<std::string> lines = to_braille({line}, 60, rows);
   for (int i = 0; i < rows; ++i) {

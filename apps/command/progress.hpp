@@ -4,7 +4,8 @@
 
 #include "apps/command/terminal.hpp"
 #include "apps/report/drawings.hpp"
-#include "rl/trainer.hpp"
+#include "apps/run/timing.hpp"
+#include "base/files.hpp"
 
 namespace tapewalk {
 
@@ -12,16 +13,18 @@ namespace tapewalk {
 // plain line for each tenth of the budget.
 class Progress {
  public:
-  void show(const Trainer& trainer);
+  void announce(const Path& folder);
+  void add_episode(double total_reward);
+  void show(double fraction, std::int64_t steps, std::int64_t episodes);
 
  private:
   double recent_return() const;
-  std::string status(const Trainer& trainer) const;
   std::vector<std::string> chart() const;
 
   Screen screen_{stderr};
+  TimeLeft time_left_;
   std::deque<double> recent_;
-  std::vector<Point> curve_;  // The share of the budget, and the recent return there.
+  std::vector<Point> curve_;  // The fraction of the budget, and the recent return there.
   int tenths_shown_ = 0;
 };
 

@@ -40,8 +40,7 @@ Status reproduce_command(const Program& program, const ReproduceFlags& flags) {
     table.rows.push_back({what, readable(ours), known});
   }
   Page page(experiment.title);
-  page.chart("figure",
-             LineChart{experiment.title, result.x_label, result.y_label, result.curves}.to_svg());
+  page.chart("figure", LineChart{experiment.title, result.x_label, result.y_label, result.curves});
   page.paragraph(result.note);
   page.table(table);
   page.heading("To run it again");

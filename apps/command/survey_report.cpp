@@ -8,6 +8,8 @@
 namespace tapewalk {
 namespace {
 
+constexpr int wrong_colour = 1, right_colour = 2;
+
 // A gradient of one parameter is shown as it is, and a longer one by its length.
 std::string shown(const Sample& vector) {
   const double length = length_of(vector);
@@ -58,41 +60,122 @@ Table sound_table(const Survey& found) {
   return table;
 }
 
+// A row for each mistake, with its fix beside it.
 Table demonstrations_table(const Survey& found) {
-  Table table{
-      {{"mistake, then its fix", "problem", "exact", "mean", "std error", "variance", "bias"}}};
+  Table table{{{"mistake", "problem", "exact", "mean", "variance", "the fix", "mean, fixed",
+                "variance, fixed"}}};
   for (std::size_t i = 0; i < found.mistakes.size(); ++i) {
     const Study& study = found.demonstrations[i];
-    const Table pair = table_of(study.measurements, "");
-    for (const int k : {1, 2}) {
-      const std::vector<std::string>& row = pair.rows[k];
-      table.rows.push_back({k == 1 ? row[0] : "  fix: " + found.mistakes[i].fix,
-                            k == 1 ? found.mistakes[i].problem.spec().name : "",
-                            shown(study.truth.mean), row[1], row[2], row[3], row[5]});
-    }
+    const Measurement& wrong = study.measurements[0];
+    const Measurement& right = study.measurements[1];
+    table.rows.push_back({wrong.name, found.mistakes[i].problem.spec().name,
+                          shown(study.truth.mean), shown(wrong.mean), readable(wrong.variance),
+                          found.mistakes[i].fix, shown(right.mean), readable(right.variance)});
   }
   return table;
+}
+
+void add_estimator_charts(Page& page, const Survey& found) {
+  DotChart variances{
+      "Variance of each estimator", "variance of one episode's estimate", {}, Scale::logarithmic};
+  DotChart means{"Mean of each estimator",
+                 "largest entry of the gradient, with two standard errors"};
+  const Measurement& truth = found.study.truth;
+  const auto entry =
+      std::ranges::max_element(truth.mean, {}, [](double x) { return std::abs(x); }) -
+      truth.mean.begin();
+  const auto add_mean = [&](const std::string& name, const Measurement& each, int colour) {
+    const double mean = each.mean[entry];
+    const double margin = 2 * each.standard_error[entry];
+    means.rows.push_back({name, mean, mean - margin, mean + margin, colour});
+  };
+  for (const Measurement& each : found.sound) {
+    variances.rows.push_back({each.name, each.variance, each.variance, each.variance});
+    add_mean(each.name, each, 0);
+  }
+  add_mean(found.study.is_exact ? "exact" : "large sample", truth, right_colour);
+  page.chart("variance", variances);
+  page.chart("mean", means);
+}
+
+void add_gae_charts(Page& page, const Survey& found) {
+  Curve variance{"", found.lambdas};
+  Curve distance{"", found.lambdas};
+  for (const Measurement& each : found.gae) {
+    variance.y.push_back(each.variance);
+    distance.y.push_back(each.distance);
+  }
+  page.chart("gae_variance",
+             LineChart{"Variance of GAE", "lambda", "variance", {variance}, Scale::logarithmic});
+  page.chart("gae_bias",
+             LineChart{"Bias of GAE", "lambda", "distance from the true gradient", {distance}});
+}
+
+// The problems differ, so each figure is set against that of its own problem.
+void add_mistake_charts(Page& page, const Survey& found) {
+  DotChart biases{"How far the mean is from the exact gradient",
+                  "% of the gradient's length, with two standard errors"};
+  DotChart variances{"Variance of each mistake", "times that of its fix", {}, Scale::logarithmic};
+  for (std::size_t i = 0; i < found.mistakes.size(); ++i) {
+    const Study& study = found.demonstrations[i];
+    const auto add_bias = [&](const std::string& label, const Measurement& each, int colour) {
+      const double percent = 100 / length_of(study.truth.mean);
+      const double bias = percent * each.distance;
+      const double margin = 2 * percent * length_of(each.standard_error);
+      biases.rows.push_back({label, bias, std::max(0.0, bias - margin), bias + margin, colour});
+    };
+    const Measurement& wrong = study.measurements[0];
+    add_bias("Mistake: " + wrong.name, wrong, wrong_colour);
+    add_bias("Its fix: " + found.mistakes[i].fix, study.measurements[1], right_colour);
+    const double ratio = wrong.variance / study.measurements[1].variance;
+    variances.rows.push_back({wrong.name, ratio, ratio, ratio, wrong_colour});
+  }
+  page.chart("mistakes_bias", biases);
+  page.chart("mistakes_variance", variances);
+}
+
+Glossary survey_terms() {
+  return {
+      {"total, to-go",
+       "The weight on a step: the whole return of its episode, or only the rewards from that step "
+       "on."},
+      {"baseline",
+       "What is taken from that weight: nothing, the mean of earlier batches, the mean of the "
+       "batch's other episodes (leave-one-out), or a learned value of the observation."},
+      {"angle",
+       "Between the mean estimate and the true gradient, in degrees. 0 points the right way."},
+      {"bias", "Reported if an entry is further off than chance explains once in 10,000."},
+      {"episodes to match the best",
+       "How many this estimator needs for the error that the best one has now."}};
 }
 
 struct Section {
   std::string title, text;
   Table table;
+  void (*add_charts)(Page&, const Survey&) = nullptr;
+  Glossary glossary{};
 };
 
 std::vector<Section> sections_of(const Survey& found) {
-  std::vector<Section> sections{{"Returns and baselines", introduction(found), sound_table(found)},
-                                {"GAE: bias for variance",
-                                 "A lower lambda leans more on the critic, which is never exact: "
-                                 "the variance falls, and the bias grows.",
-                                 table_of(found.gae, "estimator")}};
+  std::vector<Section> sections{
+      {"Returns and baselines", introduction(found), sound_table(found), add_estimator_charts,
+       survey_terms()},
+      {"GAE: bias for variance",
+       "Generalized advantage estimation (GAE) blends rewards with the critic's values. A lower "
+       "lambda leans more on the critic, which is never exact: the variance falls, and the bias "
+       "grows.",
+       table_of(found.gae, "estimator"), add_gae_charts}};
   if (found.mistakes.empty()) return sections;
   sections.push_back({"Classic mistakes, on these episodes",
                       "Some do no visible harm on some problems, which is how they survive.",
                       table_of(found.mistaken, "mistake")});
   sections.push_back(
       {"Each mistake where it matters",
-       "20,000 episodes each. Treadmill has 200 steps, in each of which one action pays 1 at once.",
-       demonstrations_table(found)});
+       "A mistake either moves the mean away from the exact gradient, or leaves it under far more "
+       "variance. 20,000 episodes each. Treadmill has 200 steps, in each of which one action pays "
+       "1 "
+       "at once.",
+       demonstrations_table(found), add_mistake_charts});
   return sections;
 }
 
@@ -103,53 +186,19 @@ std::string survey_text(const Survey& found) {
   for (const Section& section : sections_of(found)) {
     text += fmt::format("{}\n{}\n\n{}\n", section.title, wrapped_text(section.text),
                         section.table.to_text());
+    if (!section.glossary.empty()) text += glossary_text(section.glossary) + '\n';
   }
   return text;
 }
 
 void write_survey_page(const Survey& found, const std::string& command, const Path& out) {
-  DotChart variances{
-      "Variance of each estimator", "variance of one episode's estimate", {}, Scale::logarithmic};
-  DotChart means{"Mean of each estimator",
-                 "largest entry of the gradient, with two standard errors"};
-  const Measurement& truth = found.study.truth;
-  const auto entry =
-      std::ranges::max_element(truth.mean, {}, [](double x) { return std::abs(x); }) -
-      truth.mean.begin();
-  const auto add_mean = [&](const std::string& name, const Measurement& each) {
-    const double margin = 2 * each.standard_error[entry];
-    means.rows.push_back(
-        {name, each.mean[entry], each.mean[entry] - margin, each.mean[entry] + margin});
-  };
-  for (const Measurement& each : found.sound) {
-    variances.rows.push_back({each.name, each.variance, each.variance, each.variance});
-    add_mean(each.name, each);
-  }
-  add_mean(found.study.is_exact ? "exact" : "large sample", truth);
-  Curve variance{"", found.lambdas};
-  Curve distance{"", found.lambdas};
-  for (const Measurement& each : found.gae) {
-    variance.y.push_back(each.variance);
-    distance.y.push_back(each.distance);
-  }
-
   Page page("Gradient estimators on " + found.env);
-  const std::vector<Section> sections = sections_of(found);
-  for (std::size_t i = 0; i < sections.size(); ++i) {
-    page.heading(sections[i].title);
-    page.paragraph(sections[i].text);
-    if (i == 0) {
-      page.chart("variance", variances.to_svg());
-      page.chart("mean", means.to_svg());
-    } else if (i == 1) {
-      page.chart("gae_variance",
-                 LineChart{"Variance of GAE", "lambda", "variance", {variance}, Scale::logarithmic}
-                     .to_svg());
-      page.chart("gae_bias",
-                 LineChart{"Bias of GAE", "lambda", "distance from the true gradient", {distance}}
-                     .to_svg());
-    }
-    page.table(sections[i].table);
+  for (const Section& section : sections_of(found)) {
+    page.heading(section.title);
+    page.paragraph(section.text);
+    if (!section.glossary.empty()) page.glossary(section.glossary);
+    if (section.add_charts != nullptr) section.add_charts(page, found);
+    page.table(section.table);
   }
   page.heading("To run it again");
   page.command(command);

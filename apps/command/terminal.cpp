@@ -49,10 +49,19 @@ void Screen::draw(const std::vector<std::string>& lines) {
   drawn_ = std::chrono::steady_clock::now();
 }
 
-std::string progress_bar(double share) {
-  share = std::clamp(share, 0.0, 1.0);
-  return fmt::format("[{:.<20}] {:3}%", std::string(static_cast<int>(20 * share), '#'),
-                     static_cast<int>(100 * share));
+// The last code clears to the end of the screen.
+void Screen::say(const std::string& line) {
+  if (is_terminal_ && lines_shown_ > 0) {
+    std::fputs(fmt::format("\r\x1b[{}A\x1b[J", lines_shown_).c_str(), stream_);
+  }
+  std::fputs((line + '\n').c_str(), stream_);
+  lines_shown_ = 0;
+}
+
+std::string progress_bar(double fraction) {
+  fraction = std::clamp(fraction, 0.0, 1.0);
+  return fmt::format("[{:.<20}] {:3}%", std::string(static_cast<int>(20 * fraction), '#'),
+                     static_cast<int>(100 * fraction));
 }
 
 }  // namespace tapewalk

@@ -23,6 +23,9 @@ class Screen {
   // Anywhere but on a terminal, the lines are simply added.
   void draw(const std::vector<std::string>& lines);
 
+  // A line that stays, above those that are drawn again.
+  void say(const std::string& line);
+
  private:
   std::FILE* stream_;
   bool is_terminal_;
@@ -31,6 +34,6 @@ class Screen {
 };
 
 // "[#####.....]  50%"
-std::string progress_bar(double share);
+std::string progress_bar(double fraction);
 
 }  // namespace tapewalk

@@ -2,22 +2,23 @@
 
 #include "apps/command/commands.hpp"
 #include "apps/command/progress.hpp"
-#include "apps/report/table.hpp"
+#include "apps/run/run_page.hpp"
 #include "base/text.hpp"
 #include "rl/fields.hpp"
 
 namespace tapewalk {
 namespace {
 
-// A resumed run keeps its settings. Only the number of threads, which changes no result, is free.
+// A resumed run keeps its settings, but for its budget and the number of threads.
 Request request_to_resume(const TrainFlags& flags) {
   const char* conflict =
-      "{} conflicts with --resume, which keeps the run's own settings and folder";
+      "{} conflicts with --resume, which keeps the run's own settings and folder. To start a new "
+      "run from its policy, use --from";
   require(flags.out.empty(), fmt::runtime(conflict), "--out");
   require(flags.request.config.empty(), fmt::runtime(conflict), "--config");
   require(flags.request.preset.empty(), fmt::runtime(conflict), "--preset");
   for (const auto& [name, value] : flags.request.flags) {
-    require(name == "threads", fmt::runtime(conflict), field(name).flag());
+    require(name == "threads" || is_budget(name), fmt::runtime(conflict), field(name).flag());
   }
   const Path config = Path(flags.resume) / "config.json";
   require(exists(config), "--resume: {} holds no run: it has no config.json", flags.resume);
@@ -32,19 +33,46 @@ double first_log_prob(Trainer& trainer) {
   return trainer.policy().score(outputs, first.of(trainer.batch().actions, tape)).log_prob.item();
 }
 
-void print_summary(const Summary& summary, const Settings& settings) {
-  fmt::print("Trained {} with {}: {} steps and {} episodes in {:.2f} s\n", settings.env,
-             field("algo").get(settings), readable(summary.steps), readable(summary.episodes),
-             summary.seconds);
-  fmt::print("Mean of the last 20 returns: {}\n",
-             std::isnan(summary.recent_return) ? "no episode has ended"
-                                               : fmt::format("{:.1f}", summary.recent_return));
-  fmt::print("Mean gradient norm: {:.5g}\n", summary.mean_gradient_norm);
-  if (const auto& evaluation = summary.evaluation) {
-    fmt::print(
-        "Evaluation: {:.1f}, deviation {:.1f}, over {} episodes with the most likely action\n",
-        evaluation->mean, evaluation->deviation, evaluation->episodes);
+void print_evaluations(const Summary& summary) {
+  if (!summary.evaluation || !summary.sampled) return;
+  fmt::print("Evaluation: {}, the better of two ways to play {}\n", readable(summary.score()),
+             counted(summary.evaluation->episodes, "fresh episode"));
+  fmt::print("  {}\n  {}\n", evaluation_text(*summary.evaluation, Acting::most_likely),
+             evaluation_text(*summary.sampled, Acting::sample));
+  if (summary.best && summary.best->step < summary.steps) {
+    fmt::print("Best policy along the way: {} on those episodes, from step {} (best.safetensors)\n",
+               readable(summary.best->score()), readable(summary.best->step));
   }
+}
+
+void print_summary(const Summary& summary, const Settings& settings) {
+  const std::string totals = fmt::format("{} and {}", counted(summary.steps, "step"),
+                                         counted(summary.episodes, "episode"));
+  if (summary.steps_trained == 0) {
+    fmt::print(
+        "Nothing was left to train: the run has used its budget, with {}.\n"
+        "To go on, give --resume a larger one, such as --steps {}.\n",
+        totals, 2 * summary.steps);
+  } else {
+    fmt::print("Trained {} with {}: {}{} in {:.2f} s\n", settings.env,
+               choices_of(settings).at("algo"), totals,
+               summary.steps_trained < summary.steps
+                   ? ", the last " + counted(summary.steps_trained, "step")
+                   : "",
+               summary.seconds);
+  }
+  if (summary.episodes == 0) {
+    fmt::print("No training episode has ended\n");
+  } else {
+    fmt::print("Mean of the last {}: {}\n",
+               counted(std::min<double>(summary.episodes, History::recent_rows), "return"),
+               readable(summary.recent_return));
+  }
+  if (!std::isnan(summary.mean_gradient_norm)) {
+    fmt::print("Mean gradient norm: {:.5g}\n", summary.mean_gradient_norm);
+  }
+  print_evaluations(summary);
+  if (summary.solved_at) fmt::print("{}\n", wrapped_text(solved_text(summary)));
   fmt::print("Files: {} (open report.html in a browser)\n", summary.out.string());
 }
 
@@ -52,6 +80,7 @@ void print_summary(const Summary& summary, const Settings& settings) {
 
 Status train_command(const Program& program, const TrainFlags& flags) {
   const bool resuming = !flags.resume.empty();
+  require(!flags.may_continue || !flags.out.empty(), "--continue needs --out, the run's folder");
   const Settings settings = resolve(resuming ? request_to_resume(flags) : flags.request,
                                     program.catalog, program.extensions.networks);
   check_before_training(program, settings);
@@ -61,21 +90,25 @@ Status train_command(const Program& program, const TrainFlags& flags) {
   std::optional<double> first;
   RunOptions options = program.run_options(settings);
   options.out = resuming ? flags.resume : flags.out;
-  options.resume = resuming;
+  options.resume = resuming || (flags.may_continue && exists(options.out / "config.json"));
   options.checkpoint_seconds = flags.checkpoint_seconds;
+  options.should_stop = stop_was_asked;
+  options.on_start = [&](const Path& folder) { progress.announce(folder); };
   options.on_update = [&](Trainer& trainer) {
     if (trainer.updates() == 1 && folded(flags.request.preset) == "tutorial") {
       first = first_log_prob(trainer);
     }
-    progress.show(trainer);
-    return !stop_was_asked();
+    for (const Episode& episode : trainer.batch().finished)
+      progress.add_episode(episode.total_reward);
+    progress.show(trainer.progress(), trainer.steps(), trainer.episodes());
+    return true;
   };
   catch_interrupts();
   const Summary summary = train(environment, settings, options);
 
   if (summary.was_interrupted) {
-    fmt::print(stderr, "\nStopped and saved after {} steps. To go on:\n  {}\n",
-               readable(summary.steps),
+    fmt::print(stderr, "\nStopped and saved after {}. To go on:\n  {}\n",
+               counted(summary.steps, "step"),
                shell_command({program.words[0], "train", "--resume", summary.out.string()}));
     return interrupted;
   }

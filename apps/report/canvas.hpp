@@ -1,11 +1,17 @@
 #pragma once
 
+// Pictures as dots: for a terminal, and for a video.
+
 #include "apps/report/drawings.hpp"
 
 namespace tapewalk {
 
-// Draws strokes in a terminal, with Braille characters of 2 x 4 dots. Returns a string for each
-// row.
+// With Braille characters of 2 x 4 dots. Each returns a string for each row. Of an image, the dots
+// are whatever stands out from its usual brightness.
 std::vector<std::string> to_braille(const std::vector<Stroke>& picture, int columns, int rows);
+std::vector<std::string> to_braille(const Image& image, int columns, int rows);
+
+// In the charts' colours, on white.
+Image to_image(const std::vector<Stroke>& picture);
 
 }  // namespace tapewalk

@@ -78,32 +78,55 @@ Picture draw_corridor(std::span<const double> state) {
   return picture;
 }
 
-// Up to 12 bars, squashed so that any value fits.
-Picture draw_bars(std::span<const double> state) {
+}  // namespace
+
+// The bars are squashed so that any value fits.
+Picture draw_bars(std::span<const double> numbers) {
   Picture picture{{{{40, 180}, {560, 180}}, 2, Stroke::scenery}};
-  const int count = std::min<int>(state.size(), 12);
+  const int count = std::min<int>(numbers.size(), 12);
   for (int i = 0; i < count; ++i) {
     const double x = 40 + 520 * (i + 0.5) / count;
     picture.push_back(
-        {{{x, 180}, {x, 180 + 150 * state[i] / (1 + std::abs(state[i]))}}, 24, Stroke::body});
+        {{{x, 180}, {x, 180 + 150 * numbers[i] / (1 + std::abs(numbers[i]))}}, 24, Stroke::body});
   }
   return picture;
 }
 
-}  // namespace
-
-Drawing drawing_of(const std::string& environment) {
-  if (environment == "CartPole-v0" || environment == "CartPole-v1") return draw_cartpole;
-  if (environment == "Pendulum-v1") return draw_pendulum;
-  if (environment == "Acrobot-v1") return draw_acrobot;
-  if (environment == "ShortCorridor") return draw_corridor;
+Look look_of(const std::string& environment) {
+  if (environment == "CartPole-v0" || environment == "CartPole-v1") {
+    return {draw_cartpole, "Keep the pole up and the cart on its track. Each step pays 1.",
+            "the pole leaned past 12 degrees, or the cart left the track"};
+  }
+  if (environment == "Pendulum-v1") {
+    return {draw_pendulum,
+            "Swing the pendulum up to the green mark and hold it there. Each step costs more the "
+            "further it is from there."};
+  }
+  if (environment == "Acrobot-v1") {
+    return {draw_acrobot, "Swing the tip above the green line. Each step until then costs 1.",
+            "the tip passed the line"};
+  }
+  if (environment == "ShortCorridor") {
+    return {draw_corridor,
+            "Reach the green cell. Each step costs 1. All cells look alike, and in the second one "
+            "left and right are swapped.",
+            "it reached the last cell"};
+  }
   if (environment == "MountainCar-v0") {
-    return [](auto state) { return draw_mountain_car(state, 0.5); };
+    return {[](auto state) { return draw_mountain_car(state, 0.5); },
+            "Rock the car up to the flag. Each step costs 1.", "the car reached the flag"};
   }
   if (environment == "MountainCarContinuous-v0") {
-    return [](auto state) { return draw_mountain_car(state, 0.45); };
+    return {[](auto state) { return draw_mountain_car(state, 0.45); },
+            "Rock the car up to the flag, which pays 100. Force has a cost.",
+            "the car reached the flag"};
   }
-  return draw_bars;
+  return {};
+}
+
+Drawing drawing_of(const std::string& environment) {
+  const Look look = look_of(environment);
+  return look.drawing ? look.drawing : draw_bars;
 }
 
 }  // namespace tapewalk

@@ -10,6 +10,8 @@
 
 namespace tapewalk {
 
+class Simulation;
+
 // From (0, 0) at the bottom left of the picture to (picture_width, picture_height).
 struct Point {
   double x, y;
@@ -25,12 +27,35 @@ struct Stroke {
   std::vector<Point> points;
   double width;
   Ink ink;
+
+  bool operator==(const Stroke&) const = default;
 };
 
-// Gives the same number of strokes for every state.
+// The strokes for a state, from the back to the front. Their number may change from step to step.
 using Drawing = std::function<std::vector<Stroke>(std::span<const double> state)>;
 
-// An environment without a drawing of its own gets a bar for each number of its state.
+// A picture in pixels, from an environment that renders itself.
+struct Image {
+  int width = 0, height = 0;
+  std::string rgb{};   // Three bytes a pixel, row by row from the top: for a terminal or a video.
+  std::string file{};  // The same as a PNG or JPEG file: for a page.
+};
+using Camera = std::function<Image(const Simulation& simulation)>;
+
+// How a replay shows an environment. It always has the observation and the actions as labelled
+// values, and whatever is given here besides.
+struct Look {
+  Drawing drawing{};
+  std::string goal{};         // "Keep the pole up."
+  std::string termination{};  // Why an episode ends before its time: "the pole fell".
+  Camera camera{};            // In place of a drawing.
+};
+
+// For a name that is not built in, the look is empty, and the drawing is draw_bars.
+Look look_of(const std::string& environment);
 Drawing drawing_of(const std::string& environment);
+
+// A bar for each of the first 12 numbers.
+std::vector<Stroke> draw_bars(std::span<const double> numbers);
 
 }  // namespace tapewalk

@@ -16,17 +16,33 @@ class Page {
   void paragraph(const std::string& text);
   void command(const std::string& text);
   void table(const Table& table);
+  void glossary(const Glossary& glossary);
   void highlights(const std::vector<std::pair<std::string, std::string>>& labels_and_values);
 
-  // These two sit side by side where there is room. A chart is also saved as `name`.svg.
-  void chart(const std::string& name, const std::string& svg);
-  void replay(const std::string& title, const Replay& replay);
+  // How things stand, in a box whose colour says so too.
+  enum class Tone { plain, good, bad };
+  void banner(Tone tone, const std::string& title, const std::string& text);
+
+  // Shows how far some work has come, and makes the page load itself again every few seconds.
+  void follow(double fraction, const std::string& text);
+
+  // Figures in a row sit side by side where there is room. A chart is also saved as `name`.svg,
+  // unless the page is following work that is not over.
+  template <class Chart>
+  void chart(const std::string& name, const Chart& chart) {
+    figure(chart.to_html());
+    if (!is_following_) charts_.emplace_back(name, chart.to_svg());
+  }
+  void replay(const std::string& title, const Replay& replay) { figure(replay.to_html(title)); }
 
   void write(const Path& folder) const;
 
  private:
+  void figure(const std::string& html);
+
   std::string title_, body_;
   std::vector<std::pair<std::string, std::string>> charts_;
+  bool is_following_ = false;
 };
 
 }  // namespace tapewalk

@@ -1,47 +1,38 @@
+// What the reader has chosen. It outlasts a reload, which a running job's page does by itself.
+const chosen = history.state ?? {};
+function remember(name, value) {
+  chosen[name] = value;
+  history.replaceState(chosen, "");
+}
+
+// As readable() in table.cpp: about four digits.
+function readable(value) {
+  if (Math.abs(value) >= 1000 && Math.abs(value) < 1e13) return Math.round(value).toLocaleString("en");
+  const rounded = Number(value.toPrecision(4));
+  return rounded !== 0 && (Math.abs(rounded) < 1e-4 || Math.abs(rounded) >= 1e13)
+    ? rounded.toExponential()
+    : String(rounded);
+}
+
 const root = document.documentElement;
-root.classList.toggle("dark", matchMedia("(prefers-color-scheme: dark)").matches);
-document.getElementById("theme").onclick = () => root.classList.toggle("dark");
+root.classList.toggle("dark", chosen.dark ?? matchMedia("(prefers-color-scheme: dark)").matches);
+document.getElementById("theme").onclick = () => remember("dark", root.classList.toggle("dark"));
 
-for (const replay of document.querySelectorAll(".replay")) {
-  const frames = replay.dataset.frames.split(";").map((frame) => frame.split("|"));
-  const [low, high] = [Number(replay.dataset.low), Number(replay.dataset.high)];
-  const paths = [...replay.querySelectorAll("path")];
-  const firstPaths = paths.map((path) => path.getAttribute("d"));
-  const [status, ...readouts] = replay.querySelectorAll("output");
-  const bars = replay.querySelectorAll("progress");
-  const slider = replay.querySelector("input");
-  const button = replay.querySelector("button");
-  let timer = null;
-
-  const show = () => {
-    const [total, leanings, ...shapes] = frames[slider.value];
-    paths.forEach((path, i) => path.setAttribute("d", shapes[i] || firstPaths[i]));
-    leanings.trim().split(" ").forEach((hundredths, i) => {
-      bars[i].value = (hundredths / 100 - low) / (high - low);
-      readouts[i].value = (hundredths / 100).toFixed(2);
-    });
-    status.value = `step ${slider.value}, return ${total}`;
+// A page from a file cannot ask whether the file has changed, so it loads it again, but not under
+// the reader's hands.
+const following = document.getElementById("following");
+if (following) {
+  const minutes = Math.floor((Date.now() / 1000 - following.dataset.written) / 60);
+  if (minutes >= 2) {
+    following.querySelector("output").value = `No news for ${minutes} minutes: it may have been killed.`;
+  }
+  let timer;
+  const reloadAfter = (milliseconds) => {
+    clearTimeout(timer);
+    timer = setTimeout(() => location.reload(), milliseconds);
   };
-  const atEnd = () => Number(slider.value) === frames.length - 1;
-  const pause = () => {
-    clearInterval(timer);
-    timer = null;
-    button.textContent = "Play";
-  };
-  const advance = () => {
-    slider.stepUp();
-    show();
-    if (atEnd()) pause();
-  };
-  button.onclick = () => {
-    if (timer !== null) return pause();
-    if (atEnd()) slider.value = 0;
-    timer = setInterval(advance, 33);
-    button.textContent = "Pause";
-  };
-  slider.oninput = () => {
-    pause();
-    show();
-  };
-  show();
+  for (const event of ["pointermove", "pointerdown", "keydown", "wheel"]) {
+    addEventListener(event, () => reloadAfter(5000), { passive: true });
+  }
+  reloadAfter(2000);
 }

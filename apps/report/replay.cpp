@@ -1,79 +1,104 @@
 #include "apps/report/replay.hpp"
 
 #include <cmath>
+#include <utility>
 
-#include "apps/report/chart.hpp"
 #include "apps/report/table.hpp"
 
 namespace tapewalk {
+namespace {
 
-Replay record_replay(const Environment& environment, const Policy& policy, const Drawing& drawing,
-                     Acting acting, const Random& random) {
+constexpr int max_gauges = 12;
+constexpr int max_replay_steps = 1000;
+constexpr std::size_t max_photo_bytes = 3 << 20;
+
+std::string first_few(const char* title, int count) {
+  return count <= max_gauges ? title
+                             : fmt::format("{}: the first {} of {}", title, max_gauges, count);
+}
+
+std::string name_of(const std::vector<std::string>& names, const char* kind, int i) {
+  return i < std::ssize(names) ? names[i] : fmt::format("{} {}", kind, i);
+}
+
+std::string ending_of(const Simulation& simulation, Ending ending, const Look& look) {
+  const std::string steps = counted(simulation.length, "step");
+  if (ending == Ending::none) return fmt::format("Only the first {} are shown.", steps);
+  const std::string cause = ending == Ending::truncated ? "time ran out"
+                            : look.termination.empty()  ? "the environment ended it"
+                                                        : look.termination;
+  return fmt::format("The episode ends after {}, with a return of {}: {}.", steps,
+                     readable(simulation.total_reward), cause);
+}
+
+}  // namespace
+
+Replay Replay::of(const EnvironmentSpec& environment) {
+  const ActionSpace& space = environment.actions;
+  Replay replay{
+      {first_few(space.is_continuous ? "Mean action" : "Action probabilities", space.size)},
+      {first_few("Observation", environment.observation_size)}};
+  for (int i = 0; i < std::min(space.size, max_gauges); ++i) {
+    replay.actions.gauges.push_back({name_of(environment.action_names, "action", i),
+                                     space.is_continuous ? space.low[i] : 0,
+                                     space.is_continuous ? space.high[i] : 1});
+  }
+  for (int i = 0; i < std::min(environment.observation_size, max_gauges); ++i) {
+    replay.observation.gauges.push_back(
+        {name_of(environment.observation_names, "observation", i), -HUGE_VAL, HUGE_VAL});
+  }
+  return replay;
+}
+
+std::string play_episode(const Environment& environment, const Policy& policy, const Look& look,
+                         Acting acting, const Random& random, const ShowFrame& show) {
   const EnvironmentSpec& spec = environment.spec();
-  Replay replay{{}, spec.actions};
   Simulation simulation(environment, random);
   std::vector<Real> action(spec.actions.numbers());
   Tape tape;
-  while (true) {
+  for (Ending ending = Ending::none;; ending = simulation.step(action).ending) {
     tape.reset();
-    const Var outputs = policy(tape.constant({1, spec.observation_size}, simulation.observation()));
-    const auto leaning = (spec.actions.is_continuous ? outputs : softmax(outputs)).values();
-    replay.frames.push_back({drawing(simulation.state),
-                             simulation.total_reward,
-                             {leaning.begin(), leaning.begin() + std::min(spec.actions.size, 12)}});
-    if (simulation.is_over() || simulation.length == 1000) return replay;
-    policy.act(outputs.values(), acting, simulation.random, action);
-    simulation.step(action);
-  }
-}
+    const Var observation = tape.constant({1, spec.observation_size}, simulation.observation());
+    const Var outputs = policy(observation);
 
-std::string path_data(const Stroke& stroke) {
-  std::string path;
-  for (const Point& point : stroke.points) {
-    fmt::format_to(std::back_inserter(path), "{}{} {}", path.empty() ? 'M' : 'L',
-                   std::lround(point.x), std::lround(picture_height - point.y));
-  }
-  return stroke.points.size() == 1 ? path + "h0.01" : path;
-}
-
-std::string to_svg(const Stroke& stroke, const std::string& inside) {
-  return fmt::format(
-      R"(<path class="c{}" color="{}" stroke="currentColor" fill="none" stroke-width="{}" )"
-      R"(stroke-linecap="round" stroke-linejoin="round" d="{}">{}</path>)",
-      static_cast<int>(stroke.ink), palette(stroke.ink), stroke.width, path_data(stroke), inside);
-}
-
-// page.js reads data-frames: frames are separated by ; and hold "return|leanings|path|path...". A
-// path is left empty where it is the same as in the first frame.
-std::string Replay::to_html(const std::string& title) const {
-  const std::vector<Stroke>& first = frames[0].picture;
-  std::string data;
-  const auto out = std::back_inserter(data);
-  for (const Frame& frame : frames) {
-    fmt::format_to(out, "{}{}|", data.empty() ? "" : ";",
-                   std::round(frame.total_reward * 100) / 100);
-    for (const Real value : frame.leaning) fmt::format_to(out, "{} ", std::lround(100 * value));
-    for (std::size_t i = 0; i < std::min(first.size(), frame.picture.size()); ++i) {
-      data += '|';
-      if (frame.picture[i].points != first[i].points) data += path_data(frame.picture[i]);
+    Replay::Frame frame{.total_reward = simulation.total_reward};
+    if (look.drawing) frame.picture = look.drawing(simulation.state);
+    for (const Var& shown :
+         {spec.actions.is_continuous ? outputs : softmax(outputs), observation}) {
+      const std::span<const Real> values = shown.values();
+      frame.values.insert(frame.values.end(), values.begin(),
+                          values.begin() + std::min<int>(values.size(), max_gauges));
     }
+    if (!show(frame, simulation) || ending != Ending::none) {
+      return ending_of(simulation, ending, look);
+    }
+    policy.act(outputs.values(), acting, simulation.random, action);
   }
-  std::string strokes;
-  for (const Stroke& stroke : first) strokes += to_svg(stroke);
-  std::string meters;
-  for (std::size_t i = 0; i < frames[0].leaning.size(); ++i) {
-    meters += fmt::format(R"(<span>{} {}</span><progress></progress><output></output>)",
-                          actions.is_continuous ? "mean of action" : "probability of action", i);
-  }
-  return fmt::format(
-      R"(<figure class="replay" data-frames="{}" data-low="{}" data-high="{}"><figcaption>{}</figcaption>)"
-      R"(<svg viewBox="0 0 {} {}" role="img" aria-label="{}">{}</svg>)"
-      R"(<div class="controls"><button>Play</button><input type="range" aria-label="step" max="{}" value="0">)"
-      R"(<output></output></div><div class="leanings">{}</div></figure>)"
-      "\n",
-      data, actions.is_continuous ? std::max(std::ranges::min(actions.low), -1e3) : 0,
-      actions.is_continuous ? std::min(std::ranges::max(actions.high), 1e3) : 1, escaped(title),
-      picture_width, picture_height, escaped(title), strokes, frames.size() - 1, meters);
+}
+
+// When the photos outgrow their room, every other one is dropped, and they are taken half as often.
+Replay record_replay(const Environment& environment, const Policy& policy, const Look& look,
+                     Acting acting, const Random& random) {
+  Replay replay = Replay::of(environment.spec());
+  std::vector<Replay::Frame>& frames = replay.frames;
+  std::size_t stride = 1;
+  std::size_t bytes = 0;
+  const auto keep = [&](const Replay::Frame& frame, const Simulation& simulation) {
+    frames.push_back(frame);
+    if (bytes > max_photo_bytes) {
+      for (std::size_t i = stride; i < frames.size(); i += 2 * stride) {
+        bytes -= std::exchange(frames[i].photo, {}).size();
+      }
+      stride = std::min<std::size_t>(2 * stride, 1024);
+    }
+    if (look.camera && (simulation.length % stride == 0 || simulation.is_over())) {
+      frames.back().photo = look.camera(simulation).file;
+      bytes += frames.back().photo.size();
+    }
+    return simulation.length < max_replay_steps;
+  };
+  replay.ending = play_episode(environment, policy, look, acting, random, keep);
+  return replay;
 }
 
 }  // namespace tapewalk

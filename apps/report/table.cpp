@@ -61,16 +61,25 @@ std::string Table::to_html() const {
   for (std::size_t i = 0; i < classes.size(); ++i) {
     classes[i] = holds_numbers(*this, i) ? " class=\"number\"" : "";
   }
-  std::string html = "<div class=\"scrolls\"><table>\n";
+  std::string html = "<div class=\"table\"><table>\n";
   for (const auto& row : rows) {
     html += "<tr>";
     for (std::size_t i = 0; i < row.size(); ++i) {
-      html += fmt::format("<{0}{1}>{2}</{0}>", &row == &rows[0] ? "th" : "td", classes[i],
-                          escaped(row[i]));
+      html += &row == &rows[0] ? fmt::format("<th{}>{}</th>", classes[i], escaped(row[i]))
+                               : fmt::format("<td{} data-label=\"{}\">{}</td>", classes[i],
+                                             escaped(rows[0][i]), escaped(row[i]));
     }
     html += "</tr>\n";
   }
   return html + "</table></div>\n";
+}
+
+std::string glossary_text(const Glossary& glossary) {
+  std::string text;
+  for (const auto& [term, meaning] : glossary) {
+    text += wrapped_text(fmt::format("{}: {}", term, meaning)) + '\n';
+  }
+  return text;
 }
 
 std::string escaped(std::string_view text) {
@@ -106,6 +115,17 @@ std::string readable(double value) {
     text.insert(place, 1, ',');
   }
   return text;
+}
+
+std::string counted(double count, const std::string& noun) {
+  return fmt::format("{} {}{}", readable(count), noun, count == 1 ? "" : "s");
+}
+
+std::string readable_time(double seconds) {
+  if (seconds < 100) return fmt::format("{:.0f} s", std::ceil(seconds));
+  const double minutes = std::round(seconds / 60);
+  if (minutes < 100) return fmt::format("{:.0f} min", minutes);
+  return fmt::format("{:.0f} h {:02.0f} min", std::floor(minutes / 60), std::fmod(minutes, 60));
 }
 
 }  // namespace tapewalk

@@ -14,6 +14,10 @@ struct Table {
   std::string to_html() const;
 };
 
+// Terms, each with what it means: what stands under a table to explain its columns.
+using Glossary = std::vector<std::pair<std::string, std::string>>;
+std::string glossary_text(const Glossary& glossary);
+
 // Text that stays text inside HTML or SVG.
 std::string escaped(std::string_view text);
 
@@ -22,5 +26,11 @@ std::string wrapped_text(std::string text);
 
 // A number for people, to about four digits: 0.01234, 12.34, 1,235, 1,234,567.
 std::string readable(double value);
+
+// "1 episode", "1,200 episodes"
+std::string counted(double count, const std::string& noun);
+
+// "40 s", "12 min", "3 h 05 min"
+std::string readable_time(double seconds);
 
 }  // namespace tapewalk

@@ -1,52 +1,44 @@
 #pragma once
 
-// Many run folders in, one table out. Runs that differ only in their seed are one setting.
+// Many runs in, a score for each setting and a verdict for each pair out. comparison_report.hpp
+// shows them.
 
-#include "apps/report/page.hpp"
-#include "apps/run/config.hpp"
+#include "apps/run/grouping.hpp"
+#include "apps/run/measure.hpp"
 
 namespace tapewalk {
 
-// What a run is scored by.
-enum class Metric {
-  evaluation,  // Its evaluation; for runs without one, as `recent`.
-  recent,      // The mean of its last 20 training episodes.
-  average,     // The mean height of its learning curve, which rewards learning early.
-};
+struct Comparison {
+  // `metric` names a Measure. A run that is not over has no part in the scores.
+  Comparison(const StoredRuns& runs, const std::string& metric);
 
-class Comparison {
- public:
-  // Each folder holds a run that is over.
-  Comparison(const std::vector<Path>& folders, Metric metric);
+  struct Setting : RunGroup {
+    Sample scores{};          // Of the runs that are over, by seed.
+    int failed = 0;           // How many of those are no_score.
+    double score = no_score;  // Their interquartile mean. It is no_score if over a quarter failed.
+    Interval interval{no_score, no_score};
 
-  std::string to_text() const;
+    std::optional<double> solved_at{};
+    Sample steps_to_solve{};  // Of the runs whose training reached that mark.
 
-  // summary.csv, report.html and the charts. `command` is the one that made them.
-  void write(const Path& folder, const std::string& command) const;
-
-  struct Setting {
-    Settings settings;
-    Choices varied{};  // What sets it apart from the others.
-    std::string label{};
-    int diverged = 0;
-    Sample scores{};          // By seed. A run that diverged gets the lowest score of any run.
-    Sample steps_to_solve{};  // Of the runs that did.
-    std::map<std::string, std::vector<Curve>> curves{};
-    double score = 0;  // The interquartile mean.
-    Interval interval{};
+    // Over all its runs, where one that never reached the mark counts as taking for ever.
+    std::optional<double> median_steps_to_solve() const;
   };
-  const std::vector<Setting>& settings() const { return settings_; }
 
- private:
-  void name_settings();
-  void score_settings();
-  std::string method() const;
-  Table scores_table() const;
-  Table contests_table() const;
-  Table csv_table() const;
+  struct Verdict {
+    std::size_t a, b;    // Places in `settings`; a has the higher score.
+    double probability;  // That a run of a outscores a run of b.
+    double p_value;      // With Holm's correction over all the verdicts.
+    enum Kind { a_is_higher, b_is_higher, cannot_tell, too_few_seeds } kind;
+  };
 
-  std::vector<Setting> settings_;
-  Metric metric_;
+  Measure measure;
+  std::vector<Setting> settings;
+  // On each environment, for every pair of settings; past six settings, for the best one's pairs.
+  std::vector<Verdict> verdicts;
+
+  // With fewer seeds of each setting than this, no result could get a verdict.
+  int seeds_needed() const;
 };
 
 }  // namespace tapewalk

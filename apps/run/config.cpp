@@ -17,10 +17,10 @@ struct Layer {
   Choices choices;
   std::string file{};
 
-  std::string name_of(const Field& each) const {
+  std::string name_of(const RunField& each) const {
     return file.empty() ? each.flag() : fmt::format("{}: \"{}\"", file, each.name);
   }
-  void apply(const Field& each, Settings& settings) const {
+  void apply(const RunField& each, Settings& settings) const {
     const auto found = choices.find(each.name);
     if (found == choices.end()) return;
     if (each.rival() != nullptr && choices.contains(each.rival()->name)) {
@@ -96,7 +96,7 @@ Layer layer_from_file(const Path& path) {
 
 Choices choices_of(const Settings& settings) {
   Choices choices;
-  for (const Field& each : fields()) {
+  for (const RunField& each : fields()) {
     if (each.is_in_use(settings) && each.name != "threads") choices[each.name] = each.get(settings);
   }
   return choices;
@@ -126,7 +126,7 @@ Settings resolve(const Request& request, const Catalog& catalog, const Networks&
   settings = default_settings(spec.name, algo);
   if (networks.any()) settings.network = Network::own;
 
-  for (const Field& each : fields()) {
+  for (const RunField& each : fields()) {
     // A file made for another algorithm than the flag's may keep that one's settings.
     const Layer& source = flags.choices.contains(each.name) || algo != base_algo ? flags : base;
     require(each.is_used_by(algo) || !source.choices.contains(each.name),
@@ -134,7 +134,7 @@ Settings resolve(const Request& request, const Catalog& catalog, const Networks&
             field("algo").get({.algo = algo}));
   }
   for (const Layer* layer : {&std::as_const(base), &flags}) {
-    for (const Field& each : fields()) {
+    for (const RunField& each : fields()) {
       if (each.is_used_by(algo)) layer->apply(each, settings);
     }
   }
@@ -154,18 +154,19 @@ Settings resolve(const Request& request, const Catalog& catalog, const Networks&
 Settings read_config(const Path& path) {
   const Layer layer = layer_from_file(path);
   Settings settings;
-  for (const Field& each : fields()) layer.apply(each, settings);
+  for (const RunField& each : fields()) layer.apply(each, settings);
   return settings;
 }
 
 std::string config_json(const Settings& settings) {
   const Choices choices = choices_of(settings);
   std::string text = fmt::format("{{\n  \"format_version\": {}", config_version);
-  for (const Field& each : fields()) {
+  for (const RunField& each : fields()) {
     if (!choices.contains(each.name)) continue;
     std::string value = choices.at(each.name);
-    if (each.kind == Field::Kind::text) value = nlohmann::json(value).dump();
-    if (each.kind == Field::Kind::list) value = fmt::format("[{}]", value == "none" ? "" : value);
+    if (each.kind == RunField::Kind::text) value = nlohmann::json(value).dump();
+    if (each.kind == RunField::Kind::list)
+      value = fmt::format("[{}]", value == "none" ? "" : value);
     text += fmt::format(",\n  \"{}\": {}", each.name, value);
   }
   return text + "\n}\n";
@@ -185,7 +186,7 @@ std::string shell_command(const std::vector<std::string>& words) {
 
 std::vector<std::string> flags_of(const Choices& choices) {
   std::vector<std::string> words;
-  for (const Field& each : fields()) {
+  for (const RunField& each : fields()) {
     if (choices.contains(each.name)) {
       words.insert(words.end(), {each.flag(), choices.at(each.name)});
     }

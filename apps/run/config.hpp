@@ -11,7 +11,7 @@
 
 namespace tapewalk {
 
-// Values for some of the settings, as text, by their Field's name.
+// Values for some of the settings, as text, by their RunField's name.
 using Choices = std::map<std::string, std::string>;
 
 // Every setting that has a say in the result. That leaves out `threads`.

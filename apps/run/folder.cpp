@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cctype>
@@ -14,6 +15,8 @@
 
 namespace tapewalk {
 namespace {
+
+constexpr const char* lock_name = ".tapewalk-lock";
 
 // Whether it made the folder, as opposed to finding it there.
 bool make_folder(const Path& path) {
@@ -30,27 +33,54 @@ bool is_draft(const Path& file) {
          process.find_first_not_of("0123456789", 1) == std::string::npos;
 }
 
-}  // namespace
-
-// The system drops the lock when the process ends, however it ends.
-OutputFolder::OutputFolder(Path path)
-    : path_(std::move(path)), descriptor_(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
-  if (descriptor_ < 0 || access(path_.c_str(), W_OK) != 0) {
-    const std::string reason = std::strerror(errno);
-    if (descriptor_ >= 0) close(descriptor_);
-    fail("cannot write in the folder {}: {}", path_.string(), reason);
-  }
-  if (flock(descriptor_, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
-    close(descriptor_);
-    fail("{} is in use by another process", path_.string());
+void require_empty(const Path& path) {
+  for (const auto& entry : std::filesystem::directory_iterator(path)) {
+    require(is_draft(entry.path()) || entry.path().filename() == lock_name,
+            "{} is not empty, and earlier work is never overwritten. Choose another folder{}",
+            path.string(),
+            exists(path / "config.json") ? ", or go on with that run by --resume" : "");
   }
 }
 
+bool is_still_at(const Path& path, int descriptor) {
+  struct stat named {};
+  struct stat opened {};
+  return stat(path.c_str(), &named) == 0 && fstat(descriptor, &opened) == 0 &&
+         named.st_ino == opened.st_ino;
+}
+
+// NFS passes a lock on to other machines only for a regular file that is open for writing. The
+// system drops the lock when the process ends, however it ends. An owner removes the file as it
+// leaves, so a lock counts only if its file is still there.
+int take_lock(const Path& folder) {
+  const Path path = folder / lock_name;
+  while (true) {
+    const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
+    if (descriptor < 0)
+      fail("cannot write in the folder {}: {}", folder.string(), std::strerror(errno));
+    const int problem = flock(descriptor, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
+    if (problem == 0 && is_still_at(path, descriptor)) return descriptor;
+    close(descriptor);
+    require(problem != EWOULDBLOCK, "{} is in use by another process", folder.string());
+    require(problem == 0, "cannot lock {}: {}. Choose a folder on a file system that has locks",
+            folder.string(), std::strerror(problem));
+  }
+}
+
+}  // namespace
+
+OutputFolder::OutputFolder(Path path) : path_(std::move(path)) {
+  fill_closed_streams();
+  lock_ = take_lock(path_);
+}
+
 OutputFolder::OutputFolder(OutputFolder&& other) noexcept
-    : path_(std::move(other.path_)), descriptor_(std::exchange(other.descriptor_, -1)) {}
+    : path_(std::move(other.path_)), lock_(std::exchange(other.lock_, -1)) {}
 
 OutputFolder::~OutputFolder() {
-  if (descriptor_ >= 0) close(descriptor_);
+  if (lock_ < 0) return;
+  unlink((path_ / lock_name).c_str());
+  close(lock_);
 }
 
 OutputFolder OutputFolder::create(const Path& path, const std::string& name) {
@@ -61,12 +91,7 @@ OutputFolder OutputFolder::create(const Path& path, const std::string& name) {
   make_folder(path);
   return with_context("--out", [&] {
     OutputFolder folder(path);
-    for (const auto& entry : std::filesystem::directory_iterator(path)) {
-      require(is_draft(entry.path()),
-              "{} is not empty, and earlier work is never overwritten. Choose another folder{}",
-              path.string(),
-              exists(path / "config.json") ? ", or go on with that run by --resume" : "");
-    }
+    require_empty(path);
     return folder;
   });
 }
@@ -74,6 +99,14 @@ OutputFolder OutputFolder::create(const Path& path, const std::string& name) {
 void OutputFolder::remove_drafts() const {
   for (const auto& entry : std::filesystem::directory_iterator(path_)) {
     if (is_draft(entry.path())) std::filesystem::remove(entry.path());
+  }
+}
+
+// open() gives the lowest number that is free.
+void fill_closed_streams() {
+  for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
+    if (fcntl(stream, F_GETFD) < 0)
+      require(open("/dev/null", O_RDWR) >= 0, "cannot open /dev/null");
   }
 }
 

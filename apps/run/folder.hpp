@@ -26,8 +26,12 @@ class OutputFolder {
   explicit OutputFolder(Path path);
 
   Path path_;
-  int descriptor_;
+  int lock_ = -1;
 };
+
+// Opens /dev/null in place of a closed standard stream. Otherwise the next file to be opened would
+// get that stream's number, and whatever is printed.
+void fill_closed_streams();
 
 // The text with anything but letters, digits, dots and dashes replaced, for use as a file's name.
 std::string file_name_from(std::string text);

@@ -1,121 +1,129 @@
 #include "apps/run/history.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
-#include <deque>
-#include <fstream>
 #include <numeric>
+#include <utility>
 
-#include "base/error.hpp"
-#include "base/text.hpp"
+#include "apps/run/log_reader.hpp"
 
 namespace tapewalk {
 namespace {
 
-// Calls visit(step, values) for each row of a log, where values are those of the wanted columns.
-// A column that the log does not have reads as NaN.
-template <class Visit>
-void for_each_log_row(const Path& path, const std::vector<std::string>& wanted,
-                      const Visit& visit) {
-  std::ifstream file(path);
-  std::string line;
-  require(bool(std::getline(file, line)), "cannot read {}", path.string());
-  const std::vector<std::string> header = split(line, ',');
-  std::vector<int> place_of(header.size(), -1);  // In `row`: the wanted columns, then the step.
-  for (std::size_t i = 0; i < header.size(); ++i) {
-    const auto found = std::ranges::find(wanted, folded(header[i]));
-    if (found != wanted.end() || folded(header[i]) == "step") place_of[i] = found - wanted.begin();
-  }
-  require(std::ranges::count(place_of, wanted.size()) == 1, "{} has no column \"step\"",
-          path.string());
+// Some rows in turn, which make one point of a curve.
+struct Bin {
+  double count = 0, steps = 0, sum = 0, squares = 0, low = HUGE_VAL, high = -HUGE_VAL;
 
-  Sample row(wanted.size() + 1, NAN);
-  for (std::int64_t number = 2; std::getline(file, line); ++number) {
-    if (line.empty() || line == "\r") continue;
-    std::string_view rest = line;
-    for (const int place : place_of) {
-      const std::string_view cell = rest.substr(0, rest.find(','));
-      const std::optional<double> value = place < 0 ? 0 : to_number(cell);
-      require(value.has_value(), "{}, line {}: \"{}\" is not a number", path.string(), number,
-              cell);
-      if (place >= 0) row[place] = *value;
-      rest.remove_prefix(std::min(cell.size() + 1, rest.size()));
-    }
-    visit(row.back(), row);
+  void add(const Bin& other) {
+    count += other.count;
+    steps += other.steps;
+    sum += other.sum;
+    squares += other.squares;
+    low = std::min(low, other.low);
+    high = std::max(high, other.high);
   }
-}
+};
 
-// Gathers rows into about 120 points of at least five rows each.
+// Gathers one column into at most 160 bins that span equal numbers of steps. When the log outgrows
+// them, their span doubles.
 class Thinner {
  public:
-  explicit Thinner(double steps) : stretch_(steps / 120) {}
-
   void add(double step, double value) {
-    if (!std::isfinite(value)) return;
-    ++count_;
-    steps_ += step;
-    sum_ += value;
-    squares_ += value * value;
-    low_ = std::min(low_, value);
-    high_ = std::max(high_, value);
-    if (count_ >= 5 && step >= start_ + stretch_) close(step);
+    if (!std::isfinite(value) || !(step >= 0 && step < 1e18)) return;
+    while (step >= span_ * bins_.size()) widen();
+    bins_[step / span_].add({1, step, value, value * value, value, value});
+    latest_[count_++ % latest_.size()] = value;
   }
 
-  Curve finish() {
-    if (count_ > 0) close(0);
-    return curve_;
+  std::size_t count() const { return count_; }
+  double recent() const {
+    return std::accumulate(latest_.begin(), latest_.end(), 0.0) / std::min(count_, latest_.size());
+  }
+
+  // A point of a long log takes at least five rows, so that its band means something.
+  History::Column finish(const std::string& name) const {
+    History::Column column{.name = name, .recent = recent()};
+    Bin all;
+    Bin point;
+    for (const Bin& bin : bins_) {
+      all.add(bin);
+      point.add(bin);
+      if (point.count >= (count_ > 100 ? 5 : 1) || (point.count > 0 && all.count == count_)) {
+        add_point(std::exchange(point, {}), column.curve);
+      }
+    }
+    column.mean = all.sum / all.count;
+    return column;
   }
 
  private:
-  void close(double step) {
-    const double mean = sum_ / count_;
-    const double deviation = std::sqrt(std::max(0.0, squares_ / count_ - mean * mean));
-    curve_.x.push_back(steps_ / count_);
-    curve_.y.push_back(mean);
-    curve_.low.push_back(std::max(low_, mean - deviation));
-    curve_.high.push_back(std::min(high_, mean + deviation));
-    start_ = step;
-    count_ = steps_ = sum_ = squares_ = 0;
-    low_ = HUGE_VAL;
-    high_ = -HUGE_VAL;
+  void widen() {
+    for (std::size_t i = 1; i < bins_.size(); ++i) bins_[i / 2].add(std::exchange(bins_[i], {}));
+    span_ *= 2;
   }
 
-  double stretch_;
-  double start_ = 0, count_ = 0, steps_ = 0, sum_ = 0, squares_ = 0, low_ = HUGE_VAL,
-         high_ = -HUGE_VAL;
-  Curve curve_;
+  static void add_point(const Bin& bin, Curve& curve) {
+    const double mean = bin.sum / bin.count;
+    const double variance = std::max(0.0, bin.squares / bin.count - mean * mean);
+    curve.x.push_back(bin.steps / bin.count);
+    curve.y.push_back(mean);
+    curve.low.push_back(std::max(bin.low, mean - std::sqrt(variance)));
+    curve.high.push_back(std::min(bin.high, mean + std::sqrt(variance)));
+  }
+
+  std::vector<Bin> bins_ = std::vector<Bin>(160);
+  double span_ = 1;
+  std::array<double, History::recent_rows> latest_{};
+  std::size_t count_ = 0;
 };
+
+// Adds the columns after "step". A name that an earlier log has taken gets this log's name in
+// front. Calls on_row(reader, step, thinners) after each row.
+template <class OnRow>
+void read_log(const Path& path, History& history, const OnRow& on_row) {
+  LogReader reader(path);
+  const std::size_t step = reader.column("step");
+  std::vector<Thinner> thinners(reader.columns().size());
+  while (reader.next()) {
+    const std::vector<double>& row = reader.row();
+    for (std::size_t i = step + 1; i < row.size(); ++i) thinners[i].add(row[step], row[i]);
+    on_row(reader, row[step], thinners);
+  }
+  for (std::size_t i = 0; i < thinners.size(); ++i) {
+    if (thinners[i].count() == 0) continue;
+    std::string name = reader.columns()[i];
+    if (history.find(name) != nullptr) name.insert(0, path.stem().string() + '.');
+    history.columns.push_back(thinners[i].finish(name));
+  }
+}
 
 }  // namespace
 
-History read_history(const Path& folder, double steps, std::optional<double> solved_at) {
+const History::Column* History::find(std::string_view name) const {
+  const auto found = std::ranges::find(columns, name, &Column::name);
+  return found == columns.end() ? nullptr : &*found;
+}
+
+double History::recent(std::string_view name) const {
+  const Column* column = find(name);
+  return column == nullptr ? NAN : column->recent;
+}
+
+History read_history(const Path& folder, std::optional<double> solved_at) {
   History history;
-  Thinner returns(steps);
-  std::deque<double> recent;
-  const auto recent_mean = [&] {
-    return std::accumulate(recent.begin(), recent.end(), 0.0) / recent.size();
-  };
-  for_each_log_row(folder / "episodes.csv", {"return"}, [&](double step, const Sample& row) {
-    returns.add(step, row[0]);
-    recent.push_back(row[0]);
-    if (recent.size() > History::recent_episodes) recent.pop_front();
-    if (solved_at && !history.steps_to_solve && recent.size() == History::recent_episodes &&
-        recent_mean() >= *solved_at) {
+  const std::size_t returns = LogReader(folder / "episodes.csv").column("return");
+  read_log(folder / "episodes.csv", history, [&](auto& reader, double step, auto& thinners) {
+    history.episodes = reader.rows_read();
+    if (solved_at && !history.steps_to_solve && history.episodes >= History::recent_rows &&
+        thinners[returns].recent() >= *solved_at) {
       history.steps_to_solve = step;
     }
   });
-  history.curves["return"] = returns.finish();
-  history.recent_return = recent.empty() ? NAN : recent_mean();
-
-  const std::vector<std::string> columns{"gradient_norm", "entropy", "explained_variance", "kl"};
-  std::vector<Thinner> thinners(columns.size(), Thinner(steps));
-  double updates = 0;
-  for_each_log_row(folder / "updates.csv", columns, [&](double step, const Sample& row) {
-    for (std::size_t i = 0; i < columns.size(); ++i) thinners[i].add(step, row[i]);
-    history.mean_gradient_norm += (row[0] - history.mean_gradient_norm) / ++updates;
-  });
-  for (std::size_t i = 0; i < columns.size(); ++i) {
-    history.curves[columns[i]] = thinners[i].finish();
+  read_log(folder / "updates.csv", history,
+           [&](auto& /*reader*/, double step, auto& /*thinners*/) { history.steps = step; });
+  if (exists(folder / "evaluations.csv")) {
+    read_log(folder / "evaluations.csv", history, [](auto&&... /*row*/) {});
   }
   return history;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <map>
 #include <optional>
 
 #include "base/files.hpp"
@@ -10,18 +9,27 @@ namespace tapewalk {
 
 // What a run's logs say, boiled down to a size that does not grow with the run.
 struct History {
-  static constexpr int recent_episodes = 20;
+  static constexpr int recent_rows = 20;
 
-  // Against environment steps, by the column's name: "return", "entropy", ... A point is the mean
-  // of a stretch of rows, and the band is one deviation around it, within the stretch's extremes.
-  std::map<std::string, Curve> curves;
+  struct Column {
+    std::string name;  // "return", "entropy", ...
+    // Against steps. In a long log, a point is the mean of some rows in turn, and the band is one
+    // standard deviation around it, within those rows' extremes.
+    Curve curve{};
+    double mean = 0;    // Of all its rows.
+    double recent = 0;  // The mean of the last 20.
+  };
+  std::vector<Column> columns;  // Of all the logs, in their order. Each has at least one number.
 
-  double recent_return = 0;  // The mean of the last 20 episodes; NaN if none has ended.
-  double mean_gradient_norm = 0;
-  std::optional<double> steps_to_solve;  // When the mean of 20 episodes first reached `solved_at`.
+  std::int64_t episodes = 0;
+  double steps = 0;                      // At the last update.
+  std::optional<double> steps_to_solve;  // When the mean of 20 returns first reached the mark.
+
+  const Column* find(std::string_view name) const;  // Null if there is none.
+  double recent(std::string_view name) const;       // NaN if there is none.
 };
 
-// `steps` is how many the run took.
-History read_history(const Path& folder, double steps, std::optional<double> solved_at);
+// Reads episodes.csv and updates.csv, and evaluations.csv if it is there.
+History read_history(const Path& folder, std::optional<double> solved_at = {});
 
 }  // namespace tapewalk

@@ -1,11 +1,12 @@
 #include "apps/run/run.hpp"
 
-#include <chrono>
+#include <cmath>
 
 #include "apps/run/config.hpp"
 #include "apps/run/folder.hpp"
-#include "apps/run/logs.hpp"
-#include "apps/run/run_page.hpp"
+#include "apps/run/timing.hpp"
+#include "apps/run/trainer_logs.hpp"
+#include "apps/run/trainer_report.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "nn/weights.hpp"
@@ -16,103 +17,233 @@
 namespace tapewalk {
 namespace {
 
-using Clock = std::chrono::steady_clock;
-
-double seconds_since(Clock::time_point start) {
-  return std::chrono::duration<double>(Clock::now() - start).count();
+Choices without_budget(Choices choices) {
+  std::erase_if(choices, [](const auto& choice) { return is_budget(choice.first); });
+  return choices;
 }
 
-// Returns how much of the logs the checkpoint covers. A run killed before its first starts again.
-Logs::Lengths restore_run(Trainer& trainer, const OutputFolder& folder) {
-  require(choices_of(read_config(folder / "config.json")) == choices_of(trainer.settings()),
-          "{} holds a run with other settings", folder.path().string());
-  folder.remove_drafts();
-  const Path path = folder / "checkpoint.safetensors";
-  if (!exists(path)) {
-    require(!exists(folder / "summary.json"), "the run in {} is over and has no checkpoint",
-            folder.path().string());
-    return {};
+// A Trainer at work in its folder.
+class Run {
+ public:
+  Run(Trainer& trainer, const OutputFolder& folder, const RunOptions& options)
+      : trainer_(trainer),
+        folder_(folder),
+        options_(options),
+        logs_(folder.path()),
+        report_(report_of(trainer, options, folder.path())) {
+    summary_.out = folder.path();
+    summary_.solved_at = trainer.environment().spec().solved_at;
   }
-  const TensorFile file = read_tensor_file(path);
-  return with_context(path.string(), [&] {
-    Checkpoint::Notes notes = Checkpoint::restore(trainer, file);
-    for (const auto& [name, value] : choices_of(trainer.settings())) {
-      const auto stored = notes.find("setting." + name);
-      require(stored == notes.end() || stored->second == value,
-              "config.json has been changed since it was saved: {} is now {}", name, value);
+
+  void begin();
+  void resume();
+  Summary work();
+
+ private:
+  std::vector<Log*> all_logs() { return {&logs_.episodes, &logs_.updates}; }
+  void restore(const Path& checkpoint);
+  void require_larger_budget(const Choices& before) const;
+  void learn();
+  void evaluate();
+  void save();
+  void take_stock();
+  void show_progress();
+  bool should_stop() const { return options_.should_stop && options_.should_stop(); }
+
+  // Whatever a user's environment or network throws in `work` ends this run, and only this run.
+  template <class Work>
+  auto guarded(const char* what, const Work& work);
+
+  Trainer& trainer_;
+  const OutputFolder& folder_;
+  const RunOptions& options_;
+  TrainerLogs logs_;
+  RunReport report_;
+  Summary& summary_ = report_.summary;
+  TimeLeft time_left_;
+};
+
+template <class Work>
+auto Run::guarded(const char* what, const Work& work) {
+  std::string cause = "something was thrown that is no std::exception";
+  try {
+    return work();
+  } catch (const Divergence&) {
+    throw;
+  } catch (const std::bad_alloc&) {
+    throw;
+  } catch (const std::exception& problem) {
+    cause = problem.what();
+  } catch (...) {
+  }
+  throw Divergence(fmt::format("{} failed after {} steps: {}", what, trainer_.steps(), cause));
+}
+
+void Run::begin() {
+  write_file(folder_ / "config.json", config_json(trainer_.settings()), Durable::yes);
+  for (Log* log : all_logs()) log->open();
+}
+
+// Everything is checked before anything is changed. A run that was killed before its first
+// checkpoint starts again.
+void Run::resume() {
+  const Choices before = choices_of(read_config(folder_ / "config.json"));
+  const Choices now = choices_of(trainer_.settings());
+  require(without_budget(before) == without_budget(now), "{} holds a run with other settings",
+          folder_.path().string());
+  const bool has_checkpoint = exists(folder_ / "checkpoint.safetensors");
+  if (has_checkpoint) {
+    restore(folder_ / "checkpoint.safetensors");
+  } else if (exists(folder_ / "summary.json")) {
+    require(!Summary::read(folder_.path()).failure.empty(),
+            "the run in {} is over and has no checkpoint", folder_.path().string());
+  }
+  if (now != before) require_larger_budget(before);
+
+  folder_.remove_drafts();
+  if (!trainer_.is_done()) std::filesystem::remove(folder_ / "summary.json");
+  if (now != before) {
+    write_file(folder_ / "config.json", config_json(trainer_.settings()), Durable::yes);
+  }
+  for (Log* log : all_logs()) log->open();
+  if (has_checkpoint) save();  // The logs' new notes hold even after a column is added.
+}
+
+void Run::restore(const Path& checkpoint) {
+  const TensorFile file = read_tensor_file(checkpoint);
+  const Checkpoint::Notes notes =
+      with_context(checkpoint.string(), [&] { return Checkpoint::restore(trainer_, file); });
+  for (const auto& [name, value] : without_budget(choices_of(trainer_.settings()))) {
+    const auto stored = notes.find("setting." + name);
+    require(stored == notes.end() || stored->second == value,
+            "{}: config.json has been changed since it was saved: {} is now {}",
+            checkpoint.string(), name, value);
+  }
+  logs_.episodes.go_on_from(notes, trainer_.episodes());
+  logs_.updates.go_on_from(notes, trainer_.updates());
+}
+
+void Run::require_larger_budget(const Choices& before) const {
+  for (const auto& [name, value] : choices_of(trainer_.settings())) {
+    if (!is_budget(name)) continue;
+    if (before.contains(name)) {
+      require(to_number(value) > to_number(before.at(name)),
+              "--{0} {1} is less than the run's budget of {2} {0}, which can only grow", name,
+              value, before.at(name));
     }
-    return Logs::Lengths{parse_whole_number(notes["episodes_csv_bytes"], 0, 1e18),
-                         parse_whole_number(notes["updates_csv_bytes"], 0, 1e18)};
+    require(!trainer_.is_done(), "--{0} {1}: the run has already taken that many {0}", name, value);
+  }
+}
+
+Summary Run::work() {
+  try {
+    show_progress();
+    if (options_.on_start && !trainer_.is_done()) options_.on_start(folder_.path());
+    learn();
+    if (!summary_.was_interrupted && trainer_.settings().eval_episodes > 0) evaluate();
+  } catch (const Divergence& divergence) {
+    summary_.failure = divergence.what();
+  }
+  if (summary_.was_interrupted && !options_.with_report) return summary_;
+
+  take_stock();
+  report_.progress.reset();
+  if (options_.with_report) {
+    if (!summary_.was_interrupted && summary_.failure.empty()) {
+      add_replays(report_, trainer_, options_);
+    }
+    report_.page().write(folder_.path());
+  }
+  if (!summary_.was_interrupted) summary_.write();  // Last, since it says that the run is over.
+  return summary_;
+}
+
+void Run::learn() {
+  const std::int64_t first_step = trainer_.steps();
+  const Stopwatch training;
+  Stopwatch since_saved;
+  Pacer pacer;
+  while (!trainer_.is_done() && !summary_.was_interrupted) {
+    if (since_saved.seconds() >= options_.checkpoint_seconds) {
+      save();
+      since_saved = {};
+    }
+    pacer.if_due([&] { show_progress(); });
+    logs_.add(trainer_, guarded("training", [&] { return trainer_.update(); }));
+    const bool may_go_on = !options_.on_update || options_.on_update(trainer_);
+    summary_.was_interrupted = (!may_go_on || should_stop()) && !trainer_.is_done();
+  }
+  if (trainer_.steps() == first_step) return;
+  save();
+  summary_.steps_trained = trainer_.steps() - first_step;
+  summary_.seconds = training.seconds();
+  summary_.steps_per_second = summary_.steps_trained / summary_.seconds;
+}
+
+void Run::evaluate() {
+  const Settings& settings = trainer_.settings();
+  const std::optional<Assessment> last = guarded("the evaluation", [&] {
+    return assess(trainer_.environment(), trainer_.policy(), settings.eval_episodes,
+                  stream_for(Purpose::evaluation, settings.seed), options_.should_stop);
   });
+  summary_.was_interrupted = !last;
+  if (!last) return;
+  summary_.evaluation = last->most_likely;
+  summary_.sampled = last->sampled;
 }
 
 // The logs reach the disk first, so that a checkpoint never speaks of rows that are not there.
-void save_run(Trainer& trainer, Logs& logs, const OutputFolder& folder) {
-  const Logs::Lengths lengths = logs.sync();
-  Checkpoint::Notes notes{{"episodes_csv_bytes", std::to_string(lengths.episodes)},
-                          {"updates_csv_bytes", std::to_string(lengths.updates)}};
-  for (const auto& [name, value] : choices_of(trainer.settings())) notes["setting." + name] = value;
-  write_file(folder / "checkpoint.safetensors", Checkpoint::of(trainer, notes).serialize(),
+void Run::save() {
+  Checkpoint::Notes notes;
+  for (Log* log : all_logs()) log->sync(notes);
+  for (const auto& [name, value] : choices_of(trainer_.settings())) {
+    notes["setting." + name] = value;
+  }
+  write_file(folder_ / "checkpoint.safetensors", Checkpoint::of(trainer_, notes).serialize(),
              Durable::yes);
-  save_policy(trainer.policy(), trainer.environment().spec(), folder / "policy.safetensors");
+  save_policy(trainer_.policy(), trainer_.environment().spec(), folder_ / "policy.safetensors");
 }
 
-void train_and_evaluate(Trainer& trainer, Logs& logs, const OutputFolder& folder,
-                        const RunOptions& options, Summary& summary) {
-  const std::int64_t first_step = trainer.steps();
-  const Clock::time_point start = Clock::now();
-  Clock::time_point saved = start;
-  while (!trainer.is_done() && !summary.was_interrupted) {
-    if (seconds_since(saved) >= options.checkpoint_seconds) {
-      save_run(trainer, logs, folder);
-      saved = Clock::now();
-    }
-    logs.add(trainer, trainer.update());
-    if (options.on_update) {
-      summary.was_interrupted = !options.on_update(trainer) && !trainer.is_done();
-    }
-  }
-  save_run(trainer, logs, folder);
-  summary.seconds = seconds_since(start);
-  summary.steps_per_second = (trainer.steps() - first_step) / summary.seconds;
-  if (trainer.is_done() && trainer.settings().eval_episodes > 0) {
-    summary.evaluation = trainer.evaluate();
+void Run::take_stock() {
+  for (Log* log : all_logs()) log->flush();
+  const History& history = report_.history = read_history(folder_.path(), summary_.solved_at);
+  const History::Column* norms = history.find("gradient_norm");
+  summary_.steps = trainer_.steps();
+  summary_.episodes = history.episodes;
+  summary_.gradient_steps = trainer_.gradient_steps();
+  summary_.recent_return = history.recent("return");
+  summary_.mean_gradient_norm = norms == nullptr ? NAN : norms->mean;
+  summary_.steps_to_solve = history.steps_to_solve;
+}
+
+void Run::show_progress() {
+  if (!options_.with_report) return;
+  take_stock();
+  const double fraction = std::min(1.0, trainer_.progress());
+  report_.progress = {fraction, time_left_.text(fraction)};
+  try {
+    report_.page().write(folder_.path());
+  } catch (const Failure&) {
+    return;  // The run is worth more than its page. If the disk is full, its logs will say so.
   }
 }
 
 }  // namespace
 
+bool is_budget(const std::string& name) {
+  return name == "steps" || name == "episodes" || name == "updates";
+}
+
 Summary train(const Environment& environment, const Settings& settings, const RunOptions& options) {
   Trainer trainer(environment, settings, options.networks);
   const std::string name =
-      fmt::format("{}-{}", environment.spec().name, field("algo").get(settings));
+      fmt::format("{}-{}", environment.spec().name, choices_of(settings).at("algo"));
   const OutputFolder folder =
       options.resume ? OutputFolder::reopen(options.out) : OutputFolder::create(options.out, name);
-  if (!options.resume) {
-    write_file(folder / "config.json", config_json(trainer.settings()), Durable::yes);
-  }
-  Logs logs(folder.path(), settings,
-            options.resume ? restore_run(trainer, folder) : Logs::Lengths{});
-
-  Summary summary{.out = folder.path()};
-  try {
-    with_threads(settings.threads,
-                 [&] { train_and_evaluate(trainer, logs, folder, options, summary); });
-  } catch (const Divergence& divergence) {
-    summary.failure = divergence.what();
-    logs.sync();
-  }
-  summary.steps = trainer.steps();
-  summary.episodes = trainer.episodes();
-  summary.gradient_steps = trainer.gradient_steps();
-  if (summary.was_interrupted) return summary;
-
-  const History history = read_history(folder.path(), summary.steps, environment.spec().solved_at);
-  summary.recent_return = history.recent_return;
-  summary.mean_gradient_norm = history.mean_gradient_norm;
-  summary.steps_to_solve = history.steps_to_solve;
-  summary.write();
-  if (options.with_report) run_page(trainer, summary, history, options).write(folder.path());
+  Run run(trainer, folder, options);
+  options.resume ? run.resume() : run.begin();
+  Summary summary;
+  with_threads(settings.threads, [&] { summary = run.work(); });
   return summary;
 }
 

@@ -9,20 +9,29 @@
 namespace tapewalk {
 
 struct RunOptions {
-  Path out{};           // A new or empty folder; by default a new one under runs/.
-  bool resume = false;  // Go on with the run in `out`, which must have these settings.
+  Path out{};  // A new or empty folder; by default a new one under runs/.
+  // Go on with the run in `out`. It must have these settings, or these with a smaller budget.
+  bool resume = false;
   Networks networks{};
-  Drawing drawing{};  // For the replay; by default the environment's own.
+  std::optional<Look> look{};  // For the replays; by default the built-in one.
+  Drawing drawing{};           // In place of the look's.
   bool with_report = true;
   double checkpoint_seconds = 1;
-  std::string program = "tapewalk";  // For the command that the report shows.
+  std::string program{};  // If a program can repeat the run, the report shows that command.
 
+  // Called once the folder and its page are there.
+  std::function<void(const Path& folder)> on_start{};
   // Called after every update. Returning false saves and stops.
   std::function<bool(Trainer&)> on_update{};
+  // Asked after every update, and all through an evaluation. Returning true saves and stops.
+  std::function<bool()> should_stop{};
 };
 
-// A run that diverges keeps its logs and its last good files, and returns with `failure` set.
-// Trouble with the disk throws a Failure.
+// Whether the setting of this name is a budget, which a run may raise as it goes on.
+bool is_budget(const std::string& name);
+
+// A run that diverges, or whose environment or network throws, keeps its logs and its last good
+// files, and returns with `failure` set. Trouble with the disk throws a Failure.
 Summary train(const Environment& environment, const Settings& settings,
               const RunOptions& options = {});
 

@@ -2,94 +2,108 @@
 
 #include <cmath>
 
-#include "apps/run/config.hpp"
-#include "rl/fields.hpp"
+#include "apps/run/log_charts.hpp"
 
 namespace tapewalk {
 namespace {
 
-void add_replays(Page& page, Trainer& trainer, const RunOptions& options) {
-  const Environment& environment = trainer.environment();
-  const Drawing drawing = options.drawing ? options.drawing : drawing_of(environment.spec().name);
-  const Random random = stream_for(Purpose::evaluation, trainer.settings().seed);
-  const Policy untrained = make_policy(environment.spec(), trainer.settings(), options.networks);
-  page.heading("Before and after");
-  try {
-    const Replay after =
-        record_replay(environment, trainer.policy(), drawing, Acting::most_likely, random);
-    page.replay("Before training, sampling its actions",
-                record_replay(environment, untrained, drawing, Acting::sample, random));
-    page.replay("After training, taking the most likely action", after);
-  } catch (const Error& error) {
-    page.paragraph(fmt::format("The policy cannot be replayed: {}", error.what()));
+// A run without an evaluation is judged by its last training episodes.
+double final_return(const Summary& summary) {
+  return summary.evaluation ? summary.score() : summary.recent_return;
+}
+
+void add_standing(Page& page, const RunReport& report) {
+  const Summary& summary = report.summary;
+  if (const auto& progress = report.progress) {
+    page.follow(progress->fraction, fmt::format("{:.0f}% of the budget is used{}.",
+                                                100 * progress->fraction, progress->time_left));
+  } else if (summary.was_interrupted) {
+    page.banner(Page::Tone::plain, "Stopped and saved.", "The run can go on from here.");
+    if (!report.command_to_go_on.empty()) page.command(report.command_to_go_on);
+  } else if (!summary.failure.empty()) {
+    page.banner(Page::Tone::bad, "This run diverged or failed.", summary.failure);
+  } else if (summary.solved_at) {
+    const bool is_solved = final_return(summary) >= *summary.solved_at;
+    page.banner(is_solved ? Page::Tone::good : Page::Tone::bad,
+                is_solved ? "Solved." : "Not solved.", solved_text(summary));
+  } else {
+    page.banner(Page::Tone::plain, "Finished.", "This task has no mark that counts as solving it.");
+  }
+}
+
+void add_figures(Page& page, const Summary& summary) {
+  std::vector<std::pair<std::string, std::string>> figures;
+  if (summary.evaluation && summary.sampled) {
+    figures.emplace_back("With the most likely action", readable(summary.evaluation->mean));
+    figures.emplace_back("With sampled actions", readable(summary.sampled->mean));
+  }
+  if (summary.best && summary.best->step < summary.steps) {
+    figures.emplace_back("Best policy, from step " + readable(summary.best->step),
+                         readable(summary.best->score()));
+  }
+  if (summary.episodes > 0) {
+    const double recent = std::min<double>(summary.episodes, History::recent_rows);
+    figures.emplace_back("Last " + counted(recent, "training episode"),
+                         readable(summary.recent_return));
+  }
+  figures.insert(figures.end(), {{"Steps", readable(summary.steps)},
+                                 {"Episodes", readable(summary.episodes)},
+                                 {"Gradient steps", readable(summary.gradient_steps)}});
+  page.highlights(figures);
+  if (!summary.evaluation) return;
+  page.paragraph(fmt::format(
+      "The first two figures are the last policy's mean return on {}. The better of them is the "
+      "run's score.{}",
+      counted(summary.evaluation->episodes, "fresh episode"),
+      summary.best && summary.best->step < summary.steps
+          ? " An earlier policy did best in the evaluations along the way. It is kept as "
+            "best.safetensors, and its figure is its score on those same fresh episodes."
+          : ""));
+}
+
+void add_learning(Page& page, const History& history, std::optional<double> solved_at) {
+  if (history.columns.empty()) return;
+  page.heading("Learning");
+  page.paragraph(
+      "In a long run each point is the mean of a part of the run, and the band is one standard "
+      "deviation within that part. This is one seed: another can go quite differently.");
+  for (const std::string& column : charted_columns({&history})) {
+    page.chart(column, log_chart(column, {history.find(column)->curve}, solved_at));
   }
 }
 
 }  // namespace
 
-void add_log_charts(Page& page,
-                    const std::function<std::vector<Curve>(const std::string&)>& curves_of) {
-  struct Quantity {
-    const char *column, *title, *label;
-  };
-  for (const auto& [column, title, label] :
-       {Quantity{"return", "Return of the training episodes", "return"},
-        Quantity{"entropy", "Entropy of the policy", "entropy, nats"},
-        Quantity{"gradient_norm", "Size of the policy's gradient", "norm, before clipping"},
-        Quantity{"explained_variance", "How well the critic predicts", "explained variance"},
-        Quantity{"kl", "How far each update moves the policy", "KL divergence, nats"}}) {
-    std::vector<Curve> curves = curves_of(column);
-    if (std::ranges::all_of(curves, [](const Curve& curve) { return curve.x.empty(); })) continue;
-    // Far below zero, only the sign is of interest.
-    if (std::string(column) == "explained_variance") {
-      for (Curve& curve : curves) {
-        for (Sample* part : {&curve.y, &curve.low, &curve.high}) {
-          for (double& value : *part) value = std::max(value, -1.0);
-        }
-      }
-    }
-    page.chart(column, LineChart{title, "environment steps", label, curves}.to_svg());
+std::string solved_text(const Summary& summary) {
+  if (!summary.solved_at) return "";
+  std::string text = fmt::format("The mark is {}", readable(*summary.solved_at));
+  if (!std::isnan(final_return(summary))) {
+    text += fmt::format(", and the {} {}",
+                        summary.evaluation ? "last policy scores" : "last episodes have a mean of",
+                        readable(final_return(summary)));
   }
+  return fmt::format("{}. The mean of 20 training episodes {}.", text,
+                     summary.steps_to_solve
+                         ? "first reached it after " + counted(*summary.steps_to_solve, "step")
+                         : "never reached it");
 }
 
-Page run_page(Trainer& trainer, const Summary& summary, const History& history,
-              const RunOptions& options) {
-  const Settings& settings = trainer.settings();
-  const std::array names{"REINFORCE", "A2C", "PPO"};
-  Page page(fmt::format("{} on {}", names.at(static_cast<int>(settings.algo)), settings.env));
-  page.highlights({{fmt::format("Evaluation, {} episodes", settings.eval_episodes),
-                    summary.evaluation ? readable(summary.evaluation->mean) : "none"},
-                   {"Last 20 training episodes",
-                    std::isnan(summary.recent_return) ? "none" : readable(summary.recent_return)},
-                   {"Steps", readable(summary.steps)},
-                   {"Episodes", readable(summary.episodes)},
-                   {"Gradient steps", readable(summary.gradient_steps)}});
-  if (summary.failure.empty()) {
-    add_replays(page, trainer, options);
-  } else {
-    page.heading("This run diverged");
-    page.paragraph(summary.failure);
+Page RunReport::page() const {
+  Page page(title);
+  add_standing(page, *this);
+  add_figures(page, summary);
+  if (!replays.empty() || !goal.empty()) {
+    page.heading("Before and after");
+    if (!goal.empty()) page.paragraph(goal);
+    for (const auto& [caption, replay] : replays) page.replay(caption, replay);
   }
-
-  page.heading("Learning");
-  page.paragraph(
-      "Each point is the mean over a stretch of the run, and the band is one standard deviation "
-      "within it. This is one seed: another can go quite differently.");
-  add_log_charts(page,
-                 [&](const std::string& column) { return std::vector{history.curves.at(column)}; });
-
-  const Choices choices = choices_of(settings);
-  std::vector<std::string> words = flags_of(choices);
-  words.insert(words.begin(), {options.program, "train"});
-  page.heading("To run it again");
-  page.command(shell_command(words));
-  Table table{{{"Setting", "Value", "Meaning"}}};
-  for (const Field& each : fields()) {
-    if (choices.contains(each.name)) {
-      table.rows.push_back({each.name, choices.at(each.name), each.help});
-    }
+  add_learning(page, history, summary.solved_at);
+  if (!command.empty()) {
+    page.heading("To run it again");
+    page.command(command);
   }
-  page.table(table);
+  page.heading("Settings");
+  page.table(settings);
   return page;
 }
 

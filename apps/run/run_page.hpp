@@ -2,16 +2,32 @@
 
 #include "apps/report/page.hpp"
 #include "apps/run/history.hpp"
-#include "apps/run/run.hpp"
+#include "apps/run/summary.hpp"
 
 namespace tapewalk {
 
-// The report of one training run.
-Page run_page(Trainer& trainer, const Summary& summary, const History& history,
-              const RunOptions& options);
+// All that a run's page shows.
+struct RunReport {
+  std::string title;
+  Table settings;
+  std::string command;  // That repeats the run, if a command can.
+  Summary summary{};    // As far as the run has come.
+  History history{};
 
-// Adds a chart for each logged quantity. curves_of(column) gives the curves of that log column.
-void add_log_charts(Page& page,
-                    const std::function<std::vector<Curve>(const std::string&)>& curves_of);
+  struct Progress {
+    double fraction;
+    std::string time_left;
+  };
+  std::optional<Progress> progress{};  // While it is running.
+  std::string command_to_go_on{};      // If it was interrupted.
+
+  std::string goal{};
+  std::vector<std::pair<std::string, Replay>> replays{};  // Each with its title.
+
+  Page page() const;
+};
+
+// Whether and when the run reached its task's mark, in a sentence or two. Empty if it has no mark.
+std::string solved_text(const Summary& summary);
 
 }  // namespace tapewalk

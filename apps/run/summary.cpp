@@ -10,30 +10,77 @@ constexpr int summary_version = 1;
 
 // JSON has no NaN; the library writes it as null.
 nlohmann::json stored_part(const Summary& summary) {
-  const Evaluation evaluation = summary.evaluation.value_or(Evaluation{0, NAN, NAN});
+  const Evaluation none{0, NAN, NAN};
+  const Evaluation evaluation = summary.evaluation.value_or(none);
+  const Evaluation sampled = summary.sampled.value_or(none);
+  const Summary::Best best = summary.best.value_or(Summary::Best{0, NAN, NAN});
   return {{"format_version", summary_version},
           {"steps", summary.steps},
           {"episodes", summary.episodes},
           {"gradient_steps", summary.gradient_steps},
           {"recent_return", summary.recent_return},
           {"mean_gradient_norm", summary.mean_gradient_norm},
+          {"solved_at", summary.solved_at.value_or(NAN)},
           {"steps_to_solve", summary.steps_to_solve.value_or(NAN)},
+          {"score", summary.score()},
           {"eval_episodes", evaluation.episodes},
           {"eval_return", evaluation.mean},
           {"eval_deviation", evaluation.deviation},
+          {"eval_return_sampled", sampled.mean},
+          {"eval_deviation_sampled", sampled.deviation},
+          {"best_step", summary.best ? nlohmann::json(best.step) : nlohmann::json()},
+          {"best_eval_return", best.most_likely},
+          {"best_eval_return_sampled", best.sampled},
           {"failure", summary.failure}};
 }
 
+// A user's message may not be UTF-8.
+std::string json_text(const nlohmann::json& object, int indent) {
+  return object.dump(indent, ' ', false, nlohmann::json::error_handler_t::replace);
+}
+
+Summary summary_of(const nlohmann::json& object) {
+  const auto number = [&](const char* key) -> std::optional<double> {
+    if (!object.contains(key) || object.at(key).is_null()) return std::nullopt;
+    return object.at(key).get<double>();
+  };
+  const auto evaluation = [&](const char* mean, const char* spread) -> std::optional<Evaluation> {
+    if (!number(mean)) return std::nullopt;
+    return Evaluation{object.at("eval_episodes"), *number(mean), number(spread).value_or(NAN)};
+  };
+  Summary summary{.steps = object.at("steps"),
+                  .episodes = object.at("episodes"),
+                  .gradient_steps = object.at("gradient_steps"),
+                  .recent_return = number("recent_return").value_or(NAN),
+                  .mean_gradient_norm = number("mean_gradient_norm").value_or(NAN),
+                  .solved_at = number("solved_at"),
+                  .steps_to_solve = number("steps_to_solve"),
+                  .evaluation = evaluation("eval_return", "eval_deviation"),
+                  .sampled = evaluation("eval_return_sampled", "eval_deviation_sampled"),
+                  .failure = object.at("failure")};
+  if (number("best_step")) {
+    summary.best = {object.at("best_step"), object.at("best_eval_return"),
+                    object.at("best_eval_return_sampled")};
+  }
+  return summary;
+}
+
 }  // namespace
+
+double Summary::score() const {
+  return std::fmax(evaluation ? evaluation->mean : NAN, sampled ? sampled->mean : NAN);
+}
 
 std::string Summary::to_json() const {
   nlohmann::json object = stored_part(*this);
   object.update(
       {{"out", out.string()}, {"seconds", seconds}, {"steps_per_second", steps_per_second}});
-  return object.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return json_text(object, -1);
 }
 
-void Summary::write() const { write_file(out / "summary.json", stored_part(*this).dump(2) + '\n'); }
+void Summary::write() const {
+  write_file(out / "summary.json", json_text(stored_part(*this), 2) + '\n');
+}
 
 Summary Summary::read(const Path& folder) {
   const Path path = folder / "summary.json";
@@ -41,21 +88,8 @@ Summary Summary::read(const Path& folder) {
     const auto object = nlohmann::json::parse(read_file(path, 1 << 20));
     require(object.at("format_version") == summary_version,
             "{} has a format version that this Tapewalk does not read", path.string());
-    const auto number = [&](const char* key) {
-      return object.at(key).is_null() ? NAN : object.at(key).get<double>();
-    };
-    Summary summary{.steps = object.at("steps"),
-                    .episodes = object.at("episodes"),
-                    .gradient_steps = object.at("gradient_steps"),
-                    .recent_return = number("recent_return"),
-                    .mean_gradient_norm = number("mean_gradient_norm"),
-                    .failure = object.at("failure"),
-                    .out = folder};
-    if (!std::isnan(number("steps_to_solve"))) summary.steps_to_solve = number("steps_to_solve");
-    if (object.at("eval_episodes") != 0) {
-      summary.evaluation = {object.at("eval_episodes"), number("eval_return"),
-                            number("eval_deviation")};
-    }
+    Summary summary = summary_of(object);
+    summary.out = folder;
     return summary;
   } catch (const nlohmann::json::exception& problem) {
     fail("{} is damaged: {}. Delete it, and --resume writes it again", path.string(),

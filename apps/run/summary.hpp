@@ -12,15 +12,31 @@ struct Summary {
   std::int64_t steps = 0, episodes = 0, gradient_steps = 0;
   double recent_return = 0;  // The mean of the last 20 training episodes; NaN if none has ended.
   double mean_gradient_norm = 0;
-  std::optional<double> steps_to_solve{};
-  std::optional<Evaluation> evaluation{};
-  std::string failure{};  // Why it diverged, if it did.
+  std::optional<double> solved_at{}, steps_to_solve{};  // The mark, and when training reached it.
+
+  // The last policy on fresh episodes: with the most likely action, and with sampled actions.
+  std::optional<Evaluation> evaluation{}, sampled{};
+
+  // The policy that did best in the evaluations along the way, on those same fresh episodes.
+  struct Best {
+    std::int64_t step;
+    double most_likely, sampled;
+
+    double score() const { return std::max(most_likely, sampled); }
+  };
+  std::optional<Best> best{};
+
+  std::string failure{};  // Why it failed, if it did.
 
   // These are not stored, so that a run's files are the same bytes every time.
   Path out{};
-  double seconds = 0;           // Of training in this process, without the evaluation.
-  double steps_per_second = 0;  // Likewise.
+  std::int64_t steps_trained = 0;  // By this process.
+  double seconds = 0;              // Of that training, without the last evaluation.
+  double steps_per_second = 0;
   bool was_interrupted = false;
+
+  // The better of the two evaluations; NaN if there is none.
+  double score() const;
 
   std::string to_json() const;  // All of it, on one line.
   void write() const;           // Into `out`.

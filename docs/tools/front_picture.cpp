@@ -30,7 +30,7 @@ int main(int argc, char** argv) {
   const CartPole cartpole;
   Trainer trainer(cartpole, default_settings("CartPole-v1", Algorithm::reinforce));
   const auto replay = [&](Acting acting) {
-    return record_replay(cartpole, trainer.policy(), drawing_of("CartPole-v1"), acting, Random(0));
+    return record_replay(cartpole, trainer.policy(), look_of("CartPole-v1"), acting, Random(0));
   };
   const std::string before = animated(replay(Acting::sample), "Before training", 26);
   while (!trainer.is_done()) trainer.update();

@@ -1,51 +1,10 @@
+#include "apps/report/canvas.hpp"
 #include "apps/report/page.hpp"
 #include "apps/run/config.hpp"
 #include "tests/apps/command.hpp"
 
 namespace tapewalk {
 namespace {
-
-constexpr const char* grid =
-    "tapewalk compare --episodes 12 --eval-episodes 3 --vary lr=0.1,0.02 --vary hidden=4/4,4 "
-    "--seeds 3 ";
-
-TEST_F(Command, PrintedCommandsGiveTheSameTable) {
-  succeed(std::string(grid) + "--out direct");
-  succeed(std::string(grid) + "--out \"it's \\$(here)\" --print-commands | sort -r | sh");
-  succeed("tapewalk report it* --out merged");
-  EXPECT_EQ(read("merged/summary.csv"), read("direct/summary.csv"));
-  EXPECT_THAT(read("direct/summary.csv"), HasSubstr("\n\"hidden=4,4 lr=0.02\",\"4,4\",0.02,3,0,"));
-  EXPECT_THAT(read("direct/report.html"), HasSubstr("cannot tell them apart"));
-}
-
-TEST_F(Command, AComparisonGoesOnWhereItStopped) {
-  succeed(std::string(grid) + "--out a");
-  const std::string table = read("a/summary.csv");
-  const auto untouched = last_write_time(here / "a/runs/1-0.1-4/seed-0/summary.json");
-  succeed("rm -r a/summary.csv a/runs/2-* a/runs/1-*/seed-1/summary.json");
-  succeed(std::string(grid) + "--out a");
-  EXPECT_EQ(read("a/summary.csv"), table);
-  EXPECT_EQ(last_write_time(here / "a/runs/1-0.1-4/seed-0/summary.json"), untouched);
-  refuse(std::string(grid) + "--gamma 0.5 --out a", "other settings");
-}
-
-TEST_F(Command, OneDivergingSettingDoesNotEndTheRest) {
-  const auto settings = succeed(
-                            "tapewalk compare --episodes 30 --activation relu --hidden "
-                            "8,8,8,8,8,8,8,8,8,8 --vary lr=0.01,1e38 "
-                            "--eval-episodes 1 --seeds 2 --json")
-                            .json()
-                            .at("settings");
-  EXPECT_EQ(settings[0].at("diverged"), 0);
-  EXPECT_EQ(settings[1].at("diverged"), 2);
-  refuse("tapewalk compare --vary lr=0.1,fast", "--lr");
-  refuse("tapewalk compare --vary lr=0.1,1e-1", "twice");
-}
-
-TEST_F(SlowCommand, AClearDifferenceGetsAVerdict) {
-  EXPECT_THAT(succeed("tapewalk compare --steps 5e4 --vary lr=1e-6,0.01").out,
-              HasSubstr("A is better"));
-}
 
 TEST_F(Command, EstimatorsSayWhetherTheirTruthIsExact) {
   const auto tabular = succeed("tapewalk estimators --env onestate --episodes 200 --json").json();
@@ -68,8 +27,11 @@ TEST(Report, UsersTextStaysText) {
   page.command(text);
   page.highlights({{text, text}});
   page.table({{{text}, {text}}});
-  page.chart("lines", LineChart{text, text, text, {{text, {0}, {0}}}}.to_svg());
-  page.chart("dots", DotChart{text, text, {{text, 0, 0, 0}}}.to_svg());
+  page.glossary({{text, text}});
+  page.banner(Page::Tone::bad, text, text);
+  page.replay(text, {{text, {{text, 0, 1}}}, {text}, {{.values = {0}}}, text});
+  page.chart("lines", LineChart{text, text, text, {{text, {0}, {0}}}});
+  page.chart("dots", DotChart{text, text, {{text, 0, 0, 0}}});
   page.write(folder.path());
   EXPECT_THAT(read_file(folder / "report.html"),
               AllOf(Not(HasSubstr("<img")), HasSubstr("&#60;img"), Not(HasSubstr("nan"))));
@@ -82,6 +44,22 @@ TEST(Report, NumbersReadWell) {
   EXPECT_EQ(readable(-1234567.8), "-1,234,568");
   EXPECT_EQ(readable(-123456), "-123,456");
   EXPECT_EQ(readable(0.012345), "0.01235");
+  EXPECT_EQ(readable_time(3.2), "4 s");
+  EXPECT_EQ(readable_time(3 * 3600 + 290), "3 h 05 min");
+}
+
+TEST(Report, ALegendListsOnlyTheCurvesThatAreThere) {
+  const LineChart chart{"", "", "", {{"absent"}, {"present", {1, 2}, {1, 2}}}};
+  for (const std::string& text : {chart.to_svg(), chart.to_html()}) {
+    EXPECT_THAT(text, AllOf(HasSubstr("present"), Not(HasSubstr("absent"))));
+  }
+}
+
+TEST(Report, ImagesBecomeDots) {
+  const Image image = to_image({{{{0, 0}, {0, picture_height}}, 300, Stroke::accent}});
+  EXPECT_EQ(image.rgb.substr(0, 3), std::string("\xd5\x5e\0", 3));
+  EXPECT_EQ(image.rgb.substr(3 * 300, 3), "\xff\xff\xff");
+  EXPECT_THAT(to_braille(image, 3, 1), ElementsAre("\u28ff  "));
 }
 
 }  // namespace

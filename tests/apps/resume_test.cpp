@@ -1,3 +1,5 @@
+#include "apps/run/history.hpp"
+#include "apps/run/log.hpp"
 #include "base/random.hpp"
 #include "tests/apps/command.hpp"
 
@@ -66,6 +68,95 @@ TEST_F(Command, DamageIsNamedAndNothingIsTouched) {
                  "has been changed");
 }
 
+TEST_F(Command, AResavedLogGivesTheSameRunOrIsRefused) {
+  succeed(std::string(small_job) + "--steps 2400 --epochs 1 --out saved; cp -r saved clean");
+  succeed("tapewalk train --resume clean --steps 3200");
+  const auto edit = [&](const std::string& script) {
+    succeed("rm -rf edited; cp -r saved edited; for log in edited/*.csv; do " + script +
+            " <$log >new; mv new $log; done");
+  };
+  for (
+      const char* script :
+      {R"(awk '{ print $0 "\r" }')", R"(awk 'NR == 1 { printf "\357\273\277" } { print }')",
+       R"(sed 's/[^,]*/"&"/g')", "tr ,. ';,'", R"(tr , '\t')", "tr a-z A-Z",
+       R"(awk '{ printf "%s%s", end, $0; end = "\n\n" }')",
+       R"(awk -F, -v OFS=', ' 'NR > 1 { $2 = sprintf("%.8E", $2); $3 = sprintf("%.30f", $3) } 1')"}) {
+    edit(script);
+    succeed("tapewalk train --resume edited --steps 3200");
+    expect_same_files("clean", "edited");
+  }
+  for (const auto& [script, cause] : std::map<std::string, std::string>{
+           {R"(awk -F, -v OFS=, 'NR > 1 { $3 = sprintf("%.2f", $3) } 1')", "rounded"},
+           {"sed 3d", "rows have been removed"},
+           {"sed '$d'", "cut short"},
+           {"sed 's/^/,/'", "not a number|columns have been changed"},
+           {R"(tr '\n' '\r')", "CR alone"},
+           {"iconv -t UTF-16", "UTF-16"}}) {
+    edit(script);
+    succeed("rm -rf before; cp -r edited before");
+    const Ended ended = run("tapewalk train --resume edited --steps 3200");
+    EXPECT_EQ(ended.status, 2) << script;
+    EXPECT_THAT(ended.err, testing::ContainsRegex(cause));
+    expect_same_files("before", "edited");
+  }
+}
+
+TEST(Log, TakesANewColumnAndStillGoesBackToAnEarlierCheckpoint) {
+  const ScratchFolder folder;
+  Log::Notes notes;
+  {
+    Log log(folder / "log.csv", {"step"});
+    log.open();
+    log.add({123456789}, std::vector<Log::Cell>{{"a", 0.1}});
+    log.sync(notes);
+    log.add({2}, std::vector<Log::Cell>{{"B, c", -0.0}});
+  }
+  EXPECT_EQ(read_file(folder / "log.csv"), "step,a,\"b, c\"\n123456789,0.1,\n2,,0\n");
+  Log log(folder / "log.csv", {"step"});
+  log.go_on_from(notes);
+  log.open();
+  EXPECT_EQ(read_file(folder / "log.csv"), "step,a,\"b, c\"\n123456789,0.1,\n");
+}
+
+TEST_F(Command, ClosedStandardStreamsChangeNoFile) {
+  const std::string job = std::string(small_job) + "--steps 2000 --epochs 1 ";
+  succeed(job + "--out open");
+  succeed(job + "--out closed <&- >&- 2>&-");
+  expect_same_files("open", "closed");
+}
+
+TEST_F(Command, CtrlCDoesNotWaitForAnEvaluation) {
+  const pid_t child = start(
+      "exec test_program train --env Endless --algo a2c --steps 1 --eval-episodes 1e4 --out a");
+  wait_until_there("a/policy.safetensors");
+  kill(child, SIGINT);
+  EXPECT_EQ(wait_for(child).status, 130);
+  EXPECT_FALSE(exists(here / "a/summary.json"));
+  EXPECT_THAT(read("a/report.html"), HasSubstr("Stopped and saved"));
+}
+
+TEST_F(Command, AFinishedRunGoesOnToALargerBudget) {
+  const std::string job = std::string(small_job) + "--epochs 1 --anneal false ";
+  succeed(job + "--steps 2000 --out straight");
+  succeed(job + "--steps 1000 --out extended");
+  EXPECT_THAT(succeed("tapewalk train --resume extended").out,
+              AllOf(HasSubstr("Nothing was left to train"), Not(HasSubstr("Trained"))));
+  refuse("tapewalk train --resume extended --steps 900", "can only grow");
+  refuse("tapewalk train --resume extended --episodes 2", "already taken");
+  EXPECT_THAT(succeed("tapewalk train --resume extended --steps 2000").out,
+              HasSubstr("the last 1,000 steps"));
+  for (const std::string file : {"config.json", "updates.csv", "policy.safetensors"}) {
+    EXPECT_EQ(read("extended/" + file), read("straight/" + file)) << file;
+  }
+}
+
+TEST_F(Command, AnAnnealedRateFollowsTheLargerBudget) {
+  succeed(std::string(small_job) + "--epochs 1 --anneal --lr 0.01 --steps 400 --out a");
+  succeed("tapewalk train --resume a --steps 800");
+  EXPECT_THAT(read_history(here / "a").find("learning_rate")->curve.y,
+              are_near({0.01, 0.005, 0.005, 0.0025}));
+}
+
 // tests/data/format-1 holds files of format version 1. Every later release must open them.
 TEST_F(Command, StoredFormatsStillOpen) {
   succeed(fmt::format("cp -r '{}'/* .", test_data("format-1").string()));
@@ -82,6 +173,16 @@ TEST_F(Command, StoredFormatsStillOpen) {
   succeed(
       "tapewalk compare --config finished/config.json --vary lr=0.01,0.02 --seeds 1 --out "
       "comparison");
+  EXPECT_THAT(read("comparison/summary.csv"), HasSubstr("lr=0.02,0.02,1,0,-1117.10"));
+  succeed(
+      "tapewalk compare --config finished/config.json --vary lr=0.02,0.03 --seeds 2 --out "
+      "comparison");
+  EXPECT_EQ(split(read("comparison/runs.csv"), '\n').size(), 7);
+
+  succeed("sed 's/$/\r/' finished/episodes.csv > new; mv new finished/episodes.csv");
+  EXPECT_EQ(succeed("tapewalk train --resume finished --steps 1600 --json").json().at("episodes"),
+            8);
+  EXPECT_THAT(read("finished/episodes.csv"), HasSubstr("\n4,800,-1062.354,200\n5,"));
 }
 
 }  // namespace

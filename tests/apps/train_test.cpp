@@ -96,12 +96,48 @@ TEST_F(Command, ADivergedRunSaysWhereAndKeepsItsLogs) {
   EXPECT_THAT(read("a/report.html"), HasSubstr("diverged"));
 }
 
+TEST_F(Command, WhateverAnEnvironmentThrowsLeavesItsRun) {
+  refuse("test_program train --env Faulty --out a", "no std::exception", 1);
+  EXPECT_THAT(read("a/report.html"), AllOf(HasSubstr("failed"), Not(HasSubstr("<h2>Learning"))));
+}
+
+TEST_F(Command, SmallReturnsKeepTheirDigits) {
+  EXPECT_THAT(succeed("test_program train --env Tiny --algo ppo --steps 8000 --out a").out,
+              HasSubstr("Evaluation: 1e-06"));
+  EXPECT_THAT(succeed("test_program eval a").out, HasSubstr("mean return 1e-06"));
+  EXPECT_THAT(succeed("test_program play a").out, HasSubstr("return 1e-06"));
+}
+
+TEST_F(Command, EveryLoggedColumnHasAChart) {
+  succeed("tapewalk train --algo ppo --steps 2000 --eval-episodes 0 --out a");
+  for (const std::string log : {"a/episodes.csv", "a/updates.csv"}) {
+    const std::vector<std::string> columns = split(split(read(log), '\n')[0], ',');
+    for (const std::string& name : std::span(columns).subspan(2)) {
+      EXPECT_TRUE(exists(here / "a" / (name + ".svg"))) << name;
+    }
+  }
+}
+
+// A stand-in for ffmpeg keeps what it is sent. tests/browser tries the real one.
+TEST_F(Command, PlayRecordsEveryFrame) {
+  succeed("test_program train --env Filmed --episodes 1 --out a; mkdir tools");
+  write_file(here / "tools/ffmpeg", "#!/bin/sh\nfor last; do :; done; cat > \"${last#file:}\"\n");
+  succeed("chmod +x tools/ffmpeg; PATH=tools:$PATH test_program play a --record \"it's.GIF\"");
+  EXPECT_EQ(read("it's.GIF").size(), 6 * 9);
+  refuse("test_program play a --record \"it's.GIF\"", "never overwritten");
+  refuse("test_program play a --record a.txt", ".mp4");
+  refuse("PATH=" PROGRAMS " test_program play a --record b.gif", "install ffmpeg");
+  write_file(here / "tools/ffmpeg", "#!/bin/sh\nexit 1\n");
+  refuse("chmod +x tools/ffmpeg; PATH=tools:$PATH test_program play a --record b.gif", "could not",
+         1);
+}
+
 TEST_F(Command, APolicyServesOnlyItsOwnEnvironment) {
   succeed("tapewalk train --env MountainCar-v0 --steps 1 --eval-episodes 0 --out a");
   refuse("tapewalk eval a --env CartPole-v1", "made for MountainCar-v0");
   refuse("tapewalk eval a --activation relu", "uses tanh");
   refuse("tapewalk eval a/checkpoint.safetensors", "policy.safetensors");
-  EXPECT_THAT(succeed("tapewalk play a").out, HasSubstr("action probabilities"));
+  EXPECT_THAT(succeed("tapewalk play a").out, HasSubstr("Action probabilities"));
   EXPECT_THAT(succeed("tapewalk envs").out, HasSubstr("1 in [-2, 2]"));
 }
 

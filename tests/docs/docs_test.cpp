@@ -89,7 +89,7 @@ TEST(Docs, EverySnippetIsInItsFile) {
 
 TEST(Docs, EverySettingIsDescribed) {
   const std::string reference = read_file(root() / "docs/commands.md");
-  for (const Field& each : fields()) {
+  for (const RunField& each : fields()) {
     EXPECT_NE(reference.find('`' + each.flag()), std::string::npos) << each.flag();
   }
 }

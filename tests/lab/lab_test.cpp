@@ -97,14 +97,14 @@ TEST(Statistics, MatchSciPy) {
     EXPECT_NEAR(quantile(a, 0.3), expected.at("quantile"), 1e-12);
     const Interval interval = bootstrap_interval(a, Random(0));
     EXPECT_THAT((Sample{interval.low, interval.high}), are_near(expected.at("interval"), 0.03));
-    const Contest result = contest(a, expected.at("b"));
+    const RankTest result = mann_whitney(a, expected.at("b"));
     EXPECT_NEAR(result.probability, expected.at("probability"), 1e-12);
-    EXPECT_NEAR(result.p_value, expected.at("p_value"), 1e-12);
+    EXPECT_NEAR(result.p_value, expected.at("p_value"), 0.01);  // SciPy's is the approximation.
   }
 }
 
 TEST(Statistics, TiesAndManyComparisons) {
-  EXPECT_EQ(contest({500, 500}, {500, 500}).p_value, 1);
+  EXPECT_EQ(mann_whitney({500, 500}, {500, 500}).p_value, 1);
   EXPECT_THAT(holm_adjusted({0.04, 0.01, 0.03}), are_near({0.06, 0.03, 0.06}));
 }
 

@@ -1,0 +1,161 @@
+#include "apps/command/grid.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "base/parallel.hpp"
+#include "base/text.hpp"
+#include "rl/fields.hpp"
+
+namespace tapewalk {
+namespace {
+
+constexpr std::size_t max_settings = 1000;
+constexpr std::size_t max_runs = 100'000;
+
+// Whatever is edited in a network, an environment or an algorithm nearly always shows in these.
+Sample first_updates_of(const Program& program, Settings settings) {
+  settings.seed = 0;
+  Sample numbers;
+  try {
+    Trainer trainer(find_environment(settings.env, program.catalog), settings,
+                    program.run_options(settings).networks);
+    for (int i = 0; i < 2 && !trainer.is_done(); ++i) {
+      const Update update = trainer.update();
+      numbers.insert(numbers.end(),
+                     {update.policy_loss, update.entropy, update.gradient_norm, update.value_loss});
+      numbers.push_back(trainer.steps());
+      numbers.push_back(0);
+      for (const Episode& episode : trainer.batch().finished)
+        numbers.back() += episode.total_reward;
+    }
+  } catch (...) {
+    numbers.push_back(0);  // The runs themselves will say what went wrong.
+  }
+  std::erase_if(numbers, [](double number) { return !std::isfinite(number); });
+  return numbers;
+}
+
+// With room for another processor's rounding.
+bool nearly_equal(const Sample& a, const Sample& b) {
+  return std::ranges::equal(
+      a, b, [](double x, double y) { return std::abs(x - y) <= 2e-3 * std::abs(x) + 5e-4; });
+}
+
+Choices without(Choices choices, const std::vector<std::string>& names) {
+  choices.erase("seed");
+  for (const std::string& name : names) choices.erase(name);
+  return choices;
+}
+
+}  // namespace
+
+Grid::Grid(const Program& program, const CompareFlags& flags)
+    : points_{{flags.request}}, seeds_(flags.seeds) {
+  for (const std::string& each : flags.vary) with_context("--vary", [&] { vary(each); });
+  require(points_.size() * seeds_ <= max_runs,
+          "--seeds times the settings is past the limit of {} runs", max_runs);
+  std::set<Choices> seen;
+  std::set<std::pair<std::string, Network>> checked;
+  for (Point& point : points_) {
+    point.settings = resolve(point.request, program.catalog, program.extensions.networks);
+    if (checked.emplace(point.settings.env, point.settings.network).second) {
+      check_before_training(program, point.settings);
+    }
+    require(seen.insert(choices_of(point.settings)).second, "--vary gives one value twice");
+  }
+  with_threads(threads(), [&] {
+    parallel_for(std::ssize(points_), [&](int i) {
+      points_[i].first_updates = first_updates_of(program, points_[i].settings);
+    });
+  });
+}
+
+void Grid::vary(const std::string& name_and_values) {
+  const std::size_t equals = name_and_values.find('=');
+  require(equals != std::string::npos, "\"{}\" must look like lr=0.01,0.03", name_and_values);
+  const RunField& varied = field(name_and_values.substr(0, equals));
+  require(varied.name != "seed" && varied.name != "threads",
+          "{} cannot be varied; --seeds sets the seeds", varied.name);
+  require(!points_[0].request.flags.contains(varied.name), "{} is already set or varied",
+          varied.flag());
+  const std::string list = name_and_values.substr(equals + 1);
+  const std::vector<std::string> values =
+      split(list, list.find('/') == std::string::npos ? ',' : '/');
+  require(points_.size() * values.size() <= max_settings,
+          "the grid is past the limit of {} settings", max_settings);
+
+  varied_.push_back(varied.name);
+  for (const Point& point : std::exchange(points_, {})) {
+    for (const std::string& value : values) {
+      Point& next = points_.emplace_back(point);
+      next.request.flags[varied.name] = value;
+      next.values += fmt::format("-{}", trimmed(value));
+    }
+  }
+}
+
+// A slip in a flag must not start a second comparison inside the first.
+void Grid::require_same_comparison(const SweepPlan& plan, const Path& out) const {
+  std::set<Choices> stored;
+  for (const auto& [name, setting] : plan.settings)
+    stored.insert(without(setting.choices, varied_));
+  require(
+      std::ranges::any_of(points_,
+                          [&](const Point& point) {
+                            return stored.contains(without(choices_of(point.settings), varied_));
+                          }),
+      "--out: {} holds a comparison of other settings. To add to it, change only --vary, "
+      "--seeds or --seed. Otherwise choose another folder",
+      out.string());
+}
+
+// Returns the name of the point's folder.
+std::string Grid::enter(const Point& point, SweepPlan& plan, const Path& out) const {
+  const Choices choices = choices_of(point.settings);
+  const Choices unseeded = without(choices, {});
+  for (auto& [name, stored] : plan.settings) {
+    if (without(stored.choices, {}) != unseeded) continue;
+    if (stored.first_updates.empty() || !exists(out / "runs" / name)) {
+      stored.first_updates = point.first_updates;
+    }
+    require(nearly_equal(stored.first_updates, point.first_updates),
+            "--out: the runs in {} were made by other code: a network, the environment or the "
+            "algorithm has changed since. Choose another folder; `report` can then compare the two",
+            out.string());
+    return name;
+  }
+  std::string name = file_name_from(fmt::format("{}{}", plan.settings.size() + 1, point.values));
+  plan.settings[name] = {choices, point.first_updates};
+  return name;
+}
+
+OutputFolder Grid::move_into(const Path& out) {
+  const bool has_plan = !out.empty() && exists(out / "compare.json");
+  OutputFolder folder = has_plan ? OutputFolder::reopen(out) : OutputFolder::create(out, "compare");
+  SweepPlan plan = has_plan ? SweepPlan::read(out) : SweepPlan();
+  if (has_plan) require_same_comparison(plan, out);
+
+  std::vector<std::string> names;
+  for (const Point& point : points_) {
+    by_name_[names.emplace_back(enter(point, plan, folder.path()))] = point.settings;
+  }
+  for (int i = 0; i < seeds_; ++i) {
+    for (const std::string& name : names) jobs_.push_back({name, by_name_[name].seed + i});
+  }
+  const std::set<SweepPlan::Job> own(jobs_.begin(), jobs_.end());
+  std::erase_if(plan.jobs, [&](const SweepPlan::Job& job) { return own.contains(job); });
+  plan.jobs.insert(plan.jobs.begin(), jobs_.begin(), jobs_.end());
+  folder.remove_drafts();
+  plan.write(folder.path());
+  return folder;
+}
+
+Settings Grid::settings_for(const SweepPlan::Job& job) const {
+  Settings settings = by_name_.at(job.setting);
+  settings.seed = job.seed;
+  settings.threads = 1;
+  return settings;
+}
+
+}  // namespace tapewalk

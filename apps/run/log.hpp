@@ -1,0 +1,58 @@
+#pragma once
+
+#include <cstdio>
+#include <map>
+#include <memory>
+#include <span>
+#include <vector>
+
+#include "base/files.hpp"
+
+namespace tapewalk {
+
+// A CSV file of numbers that grows at its end, and can be cut back to where a checkpoint left it.
+// A failed write throws a Failure.
+class Log {
+ public:
+  using Notes = std::map<std::string, std::string>;  // What a checkpoint keeps for it.
+  struct Cell {
+    std::string_view column;
+    double value;
+  };
+
+  // Every row begins with `first_columns`. Nothing is written before open().
+  Log(Path path, std::vector<std::string> first_columns);
+
+  // Checks that the file still has the rows that `notes` speak of, however it has been saved since.
+  // Notes of Tapewalk 0.1 do not say how many there are; then there are `rows`.
+  void go_on_from(const Notes& notes, std::int64_t rows = 0);
+
+  // Leaves the file with just those rows, spelled as they were first written.
+  void open();
+
+  // A cell of a column that is not there yet adds that column. A column with no cell stays empty.
+  void add(std::initializer_list<double> first, std::span<const Cell> more = {});
+
+  void flush();             // Lets a reader see all the rows.
+  void sync(Notes& notes);  // Waits for the disk, and adds this log's notes.
+
+ private:
+  std::string header() const;
+  std::string note(const char* what) const;
+  std::size_t place_of(std::string_view column, std::size_t likely);
+  void spell(std::span<const double> row);
+  void rewrite();
+  void append_from(std::int64_t length);
+  [[noreturn]] void give_up() const;
+
+  Path path_;
+  std::vector<std::string> columns_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+  std::vector<double> row_;
+  std::string line_;
+  std::int64_t rows_ = 0, bytes_ = 0;
+  std::uint64_t checksum_ = 0;
+  bool is_as_written_ = false;
+};
+
+}  // namespace tapewalk

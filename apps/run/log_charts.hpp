@@ -1,0 +1,15 @@
+#pragma once
+
+#include "apps/report/page.hpp"
+#include "apps/run/history.hpp"
+
+namespace tapewalk {
+
+// The chart of one column of the logs. Our own columns have a title; any other goes by its name.
+LineChart log_chart(const std::string& column, std::vector<Curve> curves,
+                    std::optional<double> solved_at);
+
+// Every column that any of the histories has, with the returns first.
+std::vector<std::string> charted_columns(const std::vector<const History*>& histories);
+
+}  // namespace tapewalk

@@ -1,0 +1,94 @@
+#include "apps/run/measure.hpp"
+
+#include <cmath>
+#include <set>
+
+#include "base/text.hpp"
+
+namespace tapewalk {
+namespace {
+
+constexpr const char* recent_description = "the mean of its last 20 training returns";
+
+double recent_return_of(const StoredRun& run) { return run.summary.recent_return; }
+
+double average_return_of(const StoredRun& run) {
+  const History::Column* returns = run.history.find("return");
+  if (returns == nullptr) return NAN;
+  Sample heights(100);
+  for (int i = 0; i < 100; ++i) heights[i] = returns->curve.at(run.summary.steps * (i + 0.5) / 100);
+  return mean_of(heights);
+}
+
+}  // namespace
+
+Measure::Measure(const std::string& name, const StoredRuns& runs)
+    : score_(recent_return_of), description_(recent_description) {
+  StoredRuns sound = runs;
+  std::erase_if(sound, [](const auto& run) { return !run->is_over || run->has_failed(); });
+  const std::string choice = folded(name);
+  if (choice == "evaluation") {
+    choose_evaluation(sound);
+  } else if (choice == "best") {
+    for (const auto& run : sound) {
+      require(run->summary.best.has_value(),
+              "--metric best: the run in {} was not evaluated along the way", run->folder.string());
+    }
+    score_ = [](const StoredRun& run) { return run.summary.best->score(); };
+    description_ =
+        "its best policy's mean return on fresh episodes, with the most likely action or with "
+        "sampled actions, whichever is higher";
+  } else if (choice == "average") {
+    score_ = average_return_of;
+    description_ = "the mean height of its learning curve";
+    can_meet_the_mark_ = false;
+  } else if (choice != "recent" && choice != "return") {
+    choose_column(choice, sound);
+  }
+}
+
+// The best measure that every run has. Two measures in one table would differ by themselves.
+void Measure::choose_evaluation(const StoredRuns& sound) {
+  const auto count_with = [&](std::optional<Evaluation> Summary::*evaluation) {
+    return std::ranges::count_if(sound,
+                                 [&](const auto& run) { return bool(run->summary.*evaluation); });
+  };
+  if (count_with(&Summary::sampled) == std::ssize(sound)) {
+    score_ = [](const StoredRun& run) { return run.summary.score(); };
+    description_ =
+        "its last policy's mean return on fresh episodes, with the most likely action or with "
+        "sampled actions, whichever is higher";
+  } else if (count_with(&Summary::evaluation) == std::ssize(sound)) {
+    score_ = [](const StoredRun& run) { return run.summary.evaluation->mean; };
+    description_ =
+        "its last policy's mean return on fresh episodes with the most likely action, since not "
+        "every run was also evaluated with sampled actions";
+  } else if (count_with(&Summary::evaluation) > 0) {
+    description_ += ", since not every run has an evaluation";
+  }
+}
+
+// A run that finished no episode has no score by an episode's column.
+void Measure::choose_column(const std::string& name, const StoredRuns& sound) {
+  std::set<std::string> names;
+  for (const auto& run : sound) {
+    for (const History::Column& column : run->history.columns) names.insert(column.name);
+  }
+  require(names.contains(name) || sound.empty(),
+          "--metric: \"{}\" is not one of: evaluation, best, recent, average, {}", name,
+          join({names.begin(), names.end()}));
+  for (const auto& run : sound) {
+    require(run->history.find(name) != nullptr || run->history.episodes == 0,
+            "--metric: the run in {} did not log {}", run->folder.string(), name);
+  }
+  score_ = [name](const StoredRun& run) { return run.history.recent(name); };
+  description_ = fmt::format("the mean of its last 20 values of {}", name);
+  is_a_return_ = can_meet_the_mark_ = false;
+}
+
+double Measure::of(const StoredRun& run) const {
+  const double score = run.has_failed() ? NAN : score_(run);
+  return std::isnan(score) ? no_score : score;
+}
+
+}  // namespace tapewalk

@@ -1,0 +1,41 @@
+#pragma once
+
+// Run folders, read back to be compared.
+
+#include <memory>
+
+#include "apps/run/history.hpp"
+#include "apps/run/summary.hpp"
+
+namespace tapewalk {
+
+struct StoredRun {
+  struct Choice {
+    std::string name, value;
+    bool is_default;  // For the run's environment and algorithm.
+
+    bool operator==(const Choice&) const = default;
+  };
+  Path folder;
+  std::vector<Choice> choices{};  // Every setting that had a say in it, but the seed.
+  std::int64_t seed = 0;
+  bool is_over = false;
+  Summary summary{};  // If it is over.
+  History history{};
+
+  std::string choice(std::string_view name) const;  // Empty if it has no such setting.
+  bool has_failed() const { return !summary.failure.empty(); }
+};
+using StoredRuns = std::vector<std::shared_ptr<const StoredRun>>;
+
+// Throws if the run is over and its logs do not hold all that its summary speaks of.
+std::shared_ptr<const StoredRun> read_run(const Path& folder);
+StoredRuns read_runs(const std::vector<Path>& folders);
+
+// What lies in and under some folders. Links are followed, and each folder counts once.
+struct FoundFolders {
+  std::vector<Path> finished, unfinished, comparisons;
+};
+FoundFolders find_runs(std::vector<Path> folders);
+
+}  // namespace tapewalk

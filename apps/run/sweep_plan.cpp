@@ -1,0 +1,70 @@
+#include "apps/run/sweep_plan.hpp"
+
+#include <nlohmann/json.hpp>
+
+#include "rl/fields.hpp"
+
+namespace tapewalk {
+namespace {
+
+constexpr int plan_version = 1;
+
+// An older plan lacks the settings that have been added since.
+Choices completed(const Choices& stored) {
+  Settings settings;
+  for (const RunField& each : fields()) {
+    if (stored.contains(each.name)) each.set(settings, stored.at(each.name));
+  }
+  return choices_of(settings);
+}
+
+}  // namespace
+
+Path SweepPlan::Job::folder_in(const Path& comparison) const {
+  return (comparison / "runs" / setting / fmt::format("seed-{}", seed)).lexically_normal();
+}
+
+Choices SweepPlan::choices_for(const Job& job) const {
+  Choices choices = settings.at(job.setting).choices;
+  choices["seed"] = std::to_string(job.seed);
+  return choices;
+}
+
+SweepPlan SweepPlan::read(const Path& folder) {
+  using Json = nlohmann::json;
+  const Path path = folder / "compare.json";
+  const std::string text = read_file(path, 1 << 26);
+  return with_context(path.string(), [&] {
+    try {
+      const Json stored = Json::parse(text);
+      require(stored.at("format_version") == plan_version,
+              "it has a format version that this Tapewalk does not read");
+      const Json first_updates = stored.value("first_updates", Json::object());
+      SweepPlan plan;
+      for (const auto& item : stored.at("settings").items()) {
+        plan.settings[item.key()] = {completed(item.value().get<Choices>()),
+                                     first_updates.value(item.key(), Sample())};
+      }
+      for (const Json& job : stored.value("jobs", Json::array())) {
+        plan.jobs.push_back({job.at("setting"), job.at("seed")});
+        require(plan.settings.contains(plan.jobs.back().setting), "a job has no setting");
+      }
+      return plan;
+    } catch (const Json::exception& problem) {
+      fail("it is damaged: {}", problem.what());
+    }
+  });
+}
+
+void SweepPlan::write(const Path& folder) const {
+  nlohmann::json stored{{"format_version", plan_version}};
+  for (const auto& [name, setting] : settings) {
+    stored["settings"][name] = setting.choices;
+    stored["first_updates"][name] = setting.first_updates;
+  }
+  for (const Job& job : jobs)
+    stored["jobs"].push_back({{"setting", job.setting}, {"seed", job.seed}});
+  write_file(folder / "compare.json", stored.dump(2) + '\n', Durable::yes);
+}
+
+}  // namespace tapewalk

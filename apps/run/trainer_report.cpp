@@ -1,0 +1,52 @@
+#include "apps/run/trainer_report.hpp"
+
+#include "apps/run/config.hpp"
+#include "rl/fields.hpp"
+
+namespace tapewalk {
+
+RunReport report_of(const Trainer& trainer, const RunOptions& options, const Path& folder) {
+  const Settings& settings = trainer.settings();
+  const std::array titles{"REINFORCE", "A2C", "PPO"};
+  RunReport report{
+      fmt::format("{} on {}", titles.at(static_cast<int>(settings.algo)), settings.env),
+      Table{{{"setting", "value", "meaning"}}}, ""};
+  const Choices choices = choices_of(settings);
+  for (const RunField& each : fields()) {
+    if (!choices.contains(each.name)) continue;
+    std::string help = each.help;
+    std::erase(help, '`');
+    report.settings.rows.push_back({each.name, choices.at(each.name), help});
+  }
+  if (!options.program.empty()) {
+    std::vector<std::string> words = flags_of(choices);
+    words.insert(words.begin(), {options.program, "train"});
+    report.command = shell_command(words);
+    report.command_to_go_on =
+        shell_command({options.program, "train", "--resume", absolute(folder).string()});
+  }
+  return report;
+}
+
+void add_replays(RunReport& report, Trainer& trainer, const RunOptions& options) {
+  const Environment& environment = trainer.environment();
+  Look look = options.look.value_or(look_of(environment.spec().name));
+  if (options.drawing) look.drawing = options.drawing;
+  const Summary& summary = report.summary;
+  const bool samples = summary.sampled && summary.sampled->mean > summary.evaluation->mean;
+  const Random random = stream_for(Purpose::evaluation, trainer.settings().seed);
+  report.goal = look.goal;
+  try {
+    const Policy untrained = make_policy(environment.spec(), trainer.settings(), options.networks);
+    report.replays = {{"Before training, sampling its actions",
+                       record_replay(environment, untrained, look, Acting::sample, random)},
+                      {samples ? "After training, sampling its actions"
+                               : "After training, taking the most likely action",
+                       record_replay(environment, trainer.policy(), look,
+                                     samples ? Acting::sample : Acting::most_likely, random)}};
+  } catch (const std::exception& problem) {
+    report.goal = fmt::format("The policy cannot be replayed: {}", problem.what());
+  }
+}
+
+}  // namespace tapewalk

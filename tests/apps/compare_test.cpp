@@ -1,0 +1,191 @@
+#include "apps/run/comparison_report.hpp"
+#include "tests/apps/command.hpp"
+
+namespace tapewalk {
+namespace {
+
+constexpr const char* grid =
+    "tapewalk compare --episodes 12 --eval-episodes 3 --vary lr=0.1,0.02 --vary hidden=4/4,4 "
+    "--seeds 3 ";
+
+TEST_F(Command, PrintedCommandsGiveTheSameTable) {
+  succeed(std::string(grid) + "--out direct");
+  succeed(std::string(grid) + "--out \"it's \\$(here)\" --print-commands | sort -r | sh");
+  succeed("tapewalk report it* --out merged");
+  EXPECT_EQ(read("merged/summary.csv"), read("direct/summary.csv"));
+  EXPECT_THAT(read("direct/summary.csv"), HasSubstr("\n\"hidden=4,4 lr=0.02\",\"4,4\",0.02,3,0,"));
+  EXPECT_THAT(read("direct/report.html"), HasSubstr("cannot tell them apart"));
+  EXPECT_THAT(read("direct/report.html"), HasSubstr("more seeds are needed: at least 5"));
+}
+
+TEST_F(Command, AComparisonGoesOnWhereItStopped) {
+  succeed(std::string(grid) + "--out a");
+  const std::string table = read("a/summary.csv");
+  const auto untouched = last_write_time(here / "a/runs/1-0.1-4/seed-0/summary.json");
+  succeed("rm -r a/summary.csv a/runs/2-* a/runs/1-*/seed-1/summary.json");
+  succeed(std::string(grid) + "--out a");
+  EXPECT_EQ(read("a/summary.csv"), table);
+  EXPECT_EQ(last_write_time(here / "a/runs/1-0.1-4/seed-0/summary.json"), untouched);
+  refuse(std::string(grid) + "--gamma 0.5 --out a", "other settings");
+}
+
+TEST_F(Command, OneDivergingSettingDoesNotEndTheRest) {
+  const auto settings = succeed(
+                            "tapewalk compare --episodes 30 --activation relu --hidden "
+                            "8,8,8,8,8,8,8,8,8,8 --vary lr=0.01,1e38 "
+                            "--eval-episodes 1 --seeds 2 --json")
+                            .json()
+                            .at("settings");
+  EXPECT_EQ(settings[0].at("diverged"), 0);
+  EXPECT_EQ(settings[1].at("diverged"), 2);
+  refuse("tapewalk compare --vary lr=0.1,fast", "--lr");
+  refuse("tapewalk compare --vary lr=0.1,1e-1", "twice");
+}
+
+TEST_F(SlowCommand, AClearDifferenceGetsAVerdict) {
+  EXPECT_THAT(succeed("tapewalk compare --steps 5e4 --vary lr=1e-6,0.01").out,
+              HasSubstr("A is better"));
+}
+
+TEST_F(Command, AComparisonTakesMoreValuesAndSeeds) {
+  const std::string job = "tapewalk compare --episodes 5 --eval-episodes 2 ";
+  succeed(job + "--vary lr=0.1,0.01,0.03 --seeds 3 --out whole");
+  succeed(job + "--vary lr=0.1 --seeds 2 --out grown");
+  const auto untouched = last_write_time(here / "grown/runs/1-0.1/seed-0/summary.json");
+  succeed(job + "--vary lr=0.01,0.1 --seeds 3 --out grown");
+  succeed(job + "--vary lr=0.03 --seeds 2 --out grown");
+  succeed(job + "--vary lr=0.03 --seed 2 --seeds 1 --out grown");
+  EXPECT_EQ(last_write_time(here / "grown/runs/1-0.1/seed-0/summary.json"), untouched);
+  EXPECT_EQ(read("grown/summary.csv"), read("whole/summary.csv"));
+  EXPECT_EQ(read("grown/runs.csv"), read("whole/runs.csv"));
+
+  const std::vector<std::string> rows = split(read("grown/runs.csv"), '\n');
+  ASSERT_EQ(rows.size(), 11);
+  const std::vector<std::string> names = split(rows[0], ',');
+  const auto cell = [&](const char* name) {
+    return split(rows[2], ',').at(index_of_name(name, names));
+  };
+  EXPECT_EQ(cell("lr"), "0.01");
+  EXPECT_EQ(cell("seed"), "1");
+  EXPECT_EQ(std::stod(cell("score")), Summary::read(here / "grown" / cell("folder")).score());
+}
+
+TEST_F(Command, ReportNamesTheMissingJobsAndTheirLinesRunAgain) {
+  succeed(std::string(grid) + "--out sweep --print-commands > jobs");
+  succeed("sed '2,4d;9d' jobs | sh; rm sweep/runs/1-*/seed-0/summary.json");
+  const Ended partial = succeed("tapewalk report sweep --json --out partial");
+  EXPECT_THAT(partial.err,
+              HasSubstr("missing 5 of its 12 jobs. As lines of --print-commands: 1-4,9"));
+  EXPECT_EQ(partial.json().at("missing").size(), 5);
+  EXPECT_THAT(read("partial/report.html"), HasSubstr("Not started: sweep/runs/1-0.1-4/seed-2"));
+  succeed("sh -e jobs");
+  EXPECT_EQ(succeed("tapewalk report sweep").err, "");
+  refuse("sed -n '1s/--seed 0/--seed 9/p' jobs | sh", "other settings");
+}
+
+TEST_F(Command, APolicyThatMustBeRandomGetsItsDue) {
+  const std::string job = "--env ShortCorridor --steps 2000 --eval-episodes 20 --json";
+  const auto summary = succeed("tapewalk train --out a " + job).json();
+  EXPECT_EQ(summary.at("eval_return"), -1000);
+  EXPECT_GT(summary.at("eval_return_sampled"), -50);
+  EXPECT_EQ(summary.at("score"), summary.at("eval_return_sampled"));
+  EXPECT_THAT(read("a/report.html"), HasSubstr("After training, sampling its actions"));
+  EXPECT_EQ(succeed("tapewalk compare --seeds 1 " + job).json().at("settings")[0].at("iqm"),
+            summary.at("score"));
+}
+
+TEST_F(Command, AComparisonHasOneMeasure) {
+  const std::string job =
+      "tapewalk compare --episodes 10 --seeds 4 --vary eval-episodes=0,5 --json";
+  const auto summary = succeed(job + " --out a").json();
+  EXPECT_EQ(summary.at("settings")[0].at("scores"), summary.at("settings")[1].at("scores"));
+  EXPECT_THAT(summary.at("measure"), HasSubstr("not every run has an evaluation"));
+
+  const auto entropy = succeed("tapewalk report a --metric Entropy --json").json();
+  EXPECT_NEAR(entropy.at("settings")[0].at("iqm"), 0.6, 0.1);
+  refuse("tapewalk report a --metric entropee", "gradient_norm");
+  refuse("tapewalk compare --episodes 1 --seeds 50 --metric kl --out b", "--metric");
+  EXPECT_FALSE(exists(here / "b/runs/1/seed-49"));
+}
+
+TEST_F(Command, AnExceptionEndsOneRunOfAComparison) {
+  const Ended ended = succeed(
+      "test_program compare --env Touchy --algo ppo --steps 6000 --envs 4 --rollout 60 --vary "
+      "lr=1e-9,0.1 --seeds 4 --eval-episodes 0 --out a --json");
+  EXPECT_THAT(ended.err, testing::ContainsRegex("Failed: a/runs/2-0.1/seed-3: .*the belt snapped"));
+  EXPECT_EQ(ended.json().at("settings")[0].at("diverged"), 0);
+  EXPECT_TRUE(ended.json().at("settings")[1].at("iqm").is_null());
+  EXPECT_EQ(ended.json().at("verdicts")[0].at("verdict"), "A is better");
+}
+
+TEST_F(Command, RunsOfEditedCodeAreNeverPooled) {
+  const std::string job = "test_program compare --env CartPole-v1 --episodes 9 --eval-episodes 2 ";
+  succeed(job + "--seeds 2 --out before");
+  refuse("EDITED=1 " + job + "--seeds 3 --out before", "made by other code");
+  succeed("EDITED=1 " + job + "--seeds 2 --out after; cp -r before copy; mkdir links");
+  succeed("ln -s ../before/runs/1/seed-0 ../before/runs/1/seed-1 ../links links");
+
+  succeed("tapewalk report before after --out one; tapewalk report after before/ --out other");
+  EXPECT_EQ(read("one/summary.csv"), read("other/summary.csv"));
+  EXPECT_THAT(read("one/summary.csv"), AllOf(HasSubstr("from_folder=after,after,2,"),
+                                             HasSubstr("from_folder=before,before,2,")));
+  for (const std::string folders : {"before copy", "links"}) {
+    const auto settings = succeed("tapewalk report --json " + folders).json().at("settings");
+    ASSERT_EQ(settings.size(), 1);
+    EXPECT_EQ(settings[0].at("scores").size(), 2);
+  }
+}
+
+TEST_F(Command, ReportRefusesLogsThatAreCutShort) {
+  succeed("tapewalk train --episodes 9 --batch-episodes 1 --eval-episodes 0 --out a");
+  for (const std::string log : {"episodes.csv", "updates.csv"}) {
+    for (const std::string cut : {"head -n 6", "head -c 120"}) {
+      succeed(fmt::format("rm -rf b; cp -r a b; {0} a/{1} > b/{1}", cut, log));
+      refuse("tapewalk report b", "cut short");
+    }
+  }
+}
+
+// Settings whose runs have these scores, where NaN stands for a run that failed.
+Comparison comparison_of(const std::vector<Sample>& scores) {
+  StoredRuns runs;
+  for (std::size_t i = 0; i < scores.size(); ++i) {
+    for (const double score : scores[i]) {
+      const std::int64_t seed = runs.size();
+      runs.push_back(std::make_shared<StoredRun>(
+          StoredRun{"",
+                    {{"lr", std::to_string(i), false}},
+                    seed,
+                    true,
+                    {.recent_return = score, .failure = std::isnan(score) ? "diverged" : ""}}));
+    }
+  }
+  return {runs, "recent"};
+}
+
+TEST(Comparison, AFailedRunRanksStrictlyLast) {
+  const Comparison result = comparison_of({Sample(10, NAN), Sample(10, 500), {1, 2, 3, NAN}});
+  EXPECT_EQ(result.settings[0].score, no_score);
+  EXPECT_EQ(result.settings[2].score, 1.5);
+  EXPECT_EQ(result.verdicts[1].a, 1);
+  EXPECT_EQ(result.verdicts[1].b, 0);
+  EXPECT_EQ(result.verdicts[1].kind, Comparison::Verdict::a_is_higher);
+  EXPECT_THAT(comparison_text(result), AllOf(HasSubstr("failed to 3"), Not(HasSubstr("solved"))));
+}
+
+TEST(Comparison, ACleanWinGetsAVerdictOrAsksForSeeds) {
+  const auto ladder = [](int settings, int seeds) {
+    std::vector<Sample> scores(settings);
+    for (int i = 0; i < settings * seeds; ++i) scores[i / seeds].push_back(i);
+    return comparison_of(scores);
+  };
+  for (const Comparison& result : {ladder(24, 10), ladder(4, 5)}) {
+    EXPECT_EQ(result.verdicts.size(), result.settings.size() == 4 ? 6 : 23);
+    for (const auto& each : result.verdicts) EXPECT_EQ(each.kind, Comparison::Verdict::a_is_higher);
+  }
+  EXPECT_EQ(ladder(4, 4).verdicts[0].kind, Comparison::Verdict::too_few_seeds);
+  EXPECT_EQ(ladder(4, 4).seeds_needed(), 5);
+}
+
+}  // namespace
+}  // namespace tapewalk

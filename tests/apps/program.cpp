@@ -1,0 +1,75 @@
+// A user's program, with the environments that the tests of the command and its pages need.
+
+#include <cstdlib>
+
+#include "apps/command/command_line.hpp"
+#include "envs/simulation.hpp"
+#include "nn/nn.hpp"
+
+using namespace tapewalk;
+
+// Counts its steps, and pays so much for action 1.
+struct Counting : Environment {
+  Counting(const std::string& name, int time_limit, double pay = 1)
+      : Environment({name, 1, 1, ActionSpace::discrete(2), time_limit}), reward(pay) {}
+
+  void reset(State /*state*/, Random& /*random*/) const override {}
+  Outcome step(State state, Action action, Random& /*random*/) const override {
+    ++state[0];
+    return {action.index() * reward, false};
+  }
+  double reward;
+};
+
+// Throws for action 1 25 times in a row, which the checks' random actions all but never do.
+struct Touchy : Counting {
+  Touchy() : Counting("Touchy", 30) {}
+  Outcome step(State state, Action action, Random& /*random*/) const override {
+    state[0] = action.index() == 1 ? state[0] + 1 : 0;
+    if (state[0] == 25) throw std::out_of_range("the belt snapped");
+    return {1.0 * action.index(), false};
+  }
+};
+
+// Throws on a step that is further on than the checks go.
+struct Faulty : Counting {
+  Faulty() : Counting("Faulty", 1'000'000) {}
+  Outcome step(State state, Action action, Random& random) const override {
+    if (state[0] == 200'000) throw 7;
+    return Counting::step(state, action, random);
+  }
+};
+
+std::vector<Stroke> a_disc_for_each_step(std::span<const double> state) {
+  std::vector<Stroke> picture;
+  for (int i = 0; i <= state[0]; ++i)
+    picture.push_back({{{50.0 + 100 * i, 180}}, 60, Stroke::goal});
+  return picture;
+}
+
+// Red on the left and white on the right. Its file is a PNG of one pixel.
+Image film(const Simulation& /*simulation*/) {
+  using namespace std::string_literals;
+  return {3, 1, "\xff\0\0\xff\xff\xff\xff\xff\xff"s,
+          "\x89\x50\x4e\x47\x0d\x0a\x1a\x0a\x00\x00\x00\x0d\x49\x48\x44\x52\x00\x00\x00\x01\x00"s
+          "\x00\x00\x01\x08\x02\x00\x00\x00\x90\x77\x53\xde\x00\x00\x00\x0c\x49\x44\x41\x54\x78"s
+          "\x9c\x63\xf8\xcf\xc0\x00\x00\x03\x01\x01\x00\xc9\xfe\x92\xef\x00\x00\x00\x00\x49\x45"s
+          "\x4e\x44\xae\x42\x60\x82"s};
+}
+
+// EDITED stands for a change to the network's code between two builds.
+int main(int argc, char** argv) {
+  const NetworkMaker network = [](int inputs, int outputs, Random& random) {
+    const Activation activation = std::getenv("EDITED") ? Activation::relu : Activation::tanh;
+    return std::make_shared<Sequential>(mlp({inputs, 4, outputs}, activation, random));
+  };
+  return command_line(
+      argc, argv,
+      {.environments = {std::make_shared<Counting>("Growing", 5),
+                        std::make_shared<Counting>("Filmed", 5),
+                        std::make_shared<Counting>("Tiny", 1, 1e-6),
+                        std::make_shared<Counting>("Endless", 1'000'000),
+                        std::make_shared<Touchy>(), std::make_shared<Faulty>()},
+       .networks = {.policy = network},
+       .looks = {{"Growing", {a_disc_for_each_step}}, {"Filmed", {.camera = film}}}});
+}
