@@ -4,6 +4,7 @@ project(tapewalk VERSION 0.1.0 LANGUAGES CXX
 
 option(TAPEWALK_DOUBLE "Make Real a double, for tight gradient checks" OFF)
 option(TAPEWALK_DEVELOP "Build the lessons, examples, tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(TAPEWALK_BOX2D "Build the lunar landers, which need Box2D 2.4" ON)
 option(TAPEWALK_UNITY "Compile each folder as one file, which builds several times faster" ON)
 option(TAPEWALK_WERROR "Treat warnings in Tapewalk's own code as errors" OFF)
 set(TAPEWALK_PRECOMPILE "" CACHE STRING "Headers to precompile for each library, as <vector>;<span>")

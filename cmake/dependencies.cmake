@@ -28,6 +28,10 @@ tapewalk_dependency(TBB 2021.5 uxlfoundation/oneTBB v2021.13.0
 set(BUILD_SHARED_LIBS ${others_are_shared})
 tapewalk_dependency(nlohmann_json 3.10 nlohmann/json v3.11.3)
 tapewalk_dependency(CLI11 2.1 CLIUtils/CLI11 v2.4.2)
+if(TAPEWALK_BOX2D)  # Version 3 has another API.
+  tapewalk_dependency(box2d 2.4.1...<3 erincatto/box2d v2.4.1
+    BOX2D_BUILD_UNIT_TESTS=OFF BOX2D_BUILD_TESTBED=OFF)
+endif()
 if(TAPEWALK_DEVELOP)
   tapewalk_dependency(GTest 1.11 google/googletest v1.14.0 INSTALL_GTEST=OFF)
   tapewalk_dependency(benchmark 1.6 google/benchmark v1.8.3

@@ -20,7 +20,9 @@ install(DIRECTORY examples/starter DESTINATION ${CMAKE_INSTALL_DATADIR}/tapewalk
 
 write_basic_package_version_file(${PROJECT_BINARY_DIR}/tapewalk-config-version.cmake
                                  COMPATIBILITY SameMinorVersion)
-install(FILES cmake/tapewalk-config.cmake ${PROJECT_BINARY_DIR}/tapewalk-config-version.cmake
+configure_file(cmake/tapewalk-config.cmake.in tapewalk-config.cmake @ONLY)
+install(FILES ${PROJECT_BINARY_DIR}/tapewalk-config.cmake
+              ${PROJECT_BINARY_DIR}/tapewalk-config-version.cmake
         DESTINATION ${package_folder})
 
 set(CPACK_GENERATOR TGZ DEB)
@@ -29,5 +31,8 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "libfmt-dev, libhwy-dev, libtbb-dev")
+if(TAPEWALK_BOX2D)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libbox2d-dev")
+endif()
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 include(CPack)

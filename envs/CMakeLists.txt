@@ -1,3 +1,8 @@
 tapewalk_library(envs USES base SOURCES
-  acrobot.cpp cartpole.cpp catalog.cpp check.cpp environment.cpp mountain_car.cpp pendulum.cpp
-  simulation.cpp spaces.cpp tabular.cpp)
+  acrobot.cpp cartpole.cpp catalog.cpp check.cpp environment.cpp frames.cpp mountain_car.cpp
+  pendulum.cpp simulation.cpp spaces.cpp tabular.cpp)
+
+add_subdirectory(gymnasium)
+if(TAPEWALK_BOX2D)
+  add_subdirectory(box2d)
+endif()

@@ -1,10 +1,12 @@
 #include "envs/check.hpp"
 
+#include <array>
 #include <cmath>
+#include <utility>
 #include <valarray>
 #include <vector>
 
-#include "base/error.hpp"
+#include "envs/stateful.hpp"
 
 namespace tapewalk {
 namespace {
@@ -65,9 +67,11 @@ Moment checked(const Environment& environment, const char* function, const Momen
   require(first.state == second.state && first.observation == second.observation &&
               first.outcome.reward == second.outcome.reward &&
               first.outcome.terminated == second.outcome.terminated,
-          "{}() or observe() gave two results for one input. Keep all that changes in the state, "
-          "and draw only from the Random that is passed in",
-          function);
+          "{}() or observe() gave two results for one input. {}", function,
+          environment.is_stateful()
+              ? "The seed and the actions must decide all that happens in an episode"
+              : "Keep all that changes in the state, and draw only from the Random that is passed "
+                "in. If the state cannot be an array, derive from StatefulEnvironment");
   return first;
 }
 
@@ -102,23 +106,53 @@ std::vector<Real> random_action(const Environment& environment, State state, Ran
   return action;
 }
 
+// Each call goes to two copies in turn, which is to them what repeating it is to plain physics. The
+// first is new in every episode, as that of a resumed run is, and the second has a past.
+class Twins {
+ public:
+  explicit Twins(const Environment& environment) : environment_(environment) {}
+
+  void reset(Moment& moment) {
+    if (!environment_.is_stateful()) return environment_.reset(moment.state.span(), moment.random);
+    if (turn_ == 0) copies_[0] = std::move(environment_.make_copies(1, Watched::no).at(0));
+    if (!copies_[1]) copies_[1] = std::move(environment_.make_copies(1, Watched::no).at(0));
+    next().reset(moment.random.bits() >> 33, moment.state.span());
+  }
+
+  void step(Moment& moment, Action action) {
+    if (!environment_.is_stateful()) {
+      moment.outcome = environment_.step(moment.state.span(), action, moment.random);
+      return;
+    }
+    RunningCopy& running = next();
+    running.announce(action);
+    const Step step = running.step(moment.state.span(), action);
+    moment.outcome = {step.reward, step.ending != Ending::none};
+  }
+
+ private:
+  RunningCopy& next() { return *copies_[std::exchange(turn_, 1 - turn_)]; }
+
+  const Environment& environment_;
+  std::array<std::unique_ptr<RunningCopy>, 2> copies_;
+  int turn_ = 0;
+};
+
 }  // namespace
 
 Verdict check_env(const Environment& environment, int steps_to_play) {
   const EnvironmentSpec& spec = environment.spec();
   Random random(0);
+  Twins twins(environment);
   for (int episode = 0, steps = 0; episode < 100 && steps < steps_to_play; ++episode) {
     int t = 0;
     try {
       Moment now{{spec.state_size, 0}, {spec.observation_size, 0}, random.stream(episode)};
-      now = checked(environment, "reset", now,
-                    [&](Moment& m) { environment.reset(m.state.span(), m.random); });
+      now = checked(environment, "reset", now, [&](Moment& m) { twins.reset(m); });
       for (t = 1; t <= std::min(spec.time_limit, steps_to_play) && !now.outcome.terminated;
            ++t, ++steps) {
         const std::vector<Real> action = random_action(environment, now.state.span(), random);
-        now = checked(environment, "step", now, [&](Moment& m) {
-          m.outcome = environment.step(m.state.span(), {action}, m.random);
-        });
+        now = checked(environment, "step", now, [&](Moment& m) { twins.step(m, {action}); });
       }
       Fenced<double> metrics(std::ssize(spec.metrics), 0);
       environment.measure(now.state.span(), metrics.span());

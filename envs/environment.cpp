@@ -4,6 +4,8 @@
 #include <set>
 
 #include "base/text.hpp"
+#include "envs/frames.hpp"
+#include "envs/stateful.hpp"
 
 namespace tapewalk {
 namespace {
@@ -13,8 +15,8 @@ void require_sound(const EnvironmentSpec& spec) {
     require(value >= 1 && value <= limit, "{} is {}, but must be from 1 to {}", field, value,
             limit);
   };
-  require_from_one_to(65536, "state_size", spec.state_size);
-  require_from_one_to(65536, "observation_size", spec.observation_size);
+  require_from_one_to(max_state_size, "state_size", spec.state_size);
+  require_from_one_to(max_state_size, "observation_size", spec.observation_size);
   require_from_one_to(65536, "the size of the action space", spec.actions.size);
   require_from_one_to(1'000'000, "time_limit", spec.time_limit);
   if (spec.cells != 0) {
@@ -46,6 +48,7 @@ void require_sound(const EnvironmentSpec& spec) {
 struct Environment::Variants {
   std::mutex mutex;
   std::map<Choices, std::shared_ptr<Environment>> by_options;
+  std::map<std::pair<const Environment*, int>, Frames> by_frames;
 };
 
 Environment::Environment(EnvironmentSpec spec)
@@ -70,6 +73,15 @@ void Environment::measure(std::span<const double> /*state*/, std::span<double> /
 }
 
 std::shared_ptr<Environment> Environment::remake(Fields& /*fields*/) const { return nullptr; }
+
+RunningCopies Environment::make_copies(int /*count*/, Watched /*watched*/) const { return {}; }
+
+const Environment& Environment::with_frames(int count) const {
+  if (count == 1 || count == spec_.frames) return *this;
+  require(spec_.frames == 1, "{} already has {} frames", spec_.name, spec_.frames);
+  const std::lock_guard lock(variants_->mutex);
+  return variants_->by_frames.try_emplace({this, count}, *this, count).first->second;
+}
 
 const Environment& Environment::with_options(const Choices& options) const {
   const auto has_it = [&](const auto& option) {

@@ -12,6 +12,8 @@
 
 namespace tapewalk {
 
+inline constexpr int max_state_size = 1 << 20;  // And of an observation.
+
 struct EnvironmentSpec {
   std::string name;
   int state_size = 0;
@@ -30,6 +32,7 @@ struct EnvironmentSpec {
   std::vector<std::string> observation_names{}, action_names{};
 
   Choices options{};  // Those that with_options() made it with.
+  int frames = 1;     // What with_frames() made it with.
 };
 
 using State = std::span<double>;
@@ -38,6 +41,11 @@ struct Outcome {
   double reward;
   bool terminated;  // The task itself is over. Running out of time is not this.
 };
+
+// See stateful.hpp. A copy that is watched gets ready to draw itself, which may slow it down.
+class RunningCopy;
+using RunningCopies = std::vector<std::unique_ptr<RunningCopy>>;
+enum class Watched { no, yes };
 
 // The environment did something that it must not, so no setting of the learner would help.
 struct EnvironmentFault : Error {
@@ -72,6 +80,13 @@ class Environment {
   // This environment with some options changed, as in {{"gravity", "20"}}. The result lives as long
   // as this one does.
   const Environment& with_options(const Choices& options) const;
+
+  // This environment, observed through its last `count` observations. It lives as long, too.
+  const Environment& with_frames(int count) const;
+
+  // For an environment that keeps its own state: see stateful.hpp.
+  virtual bool is_stateful() const { return false; }
+  virtual RunningCopies make_copies(int count, Watched watched) const;
 
   const EnvironmentSpec& spec() const { return spec_; }
 

@@ -9,4 +9,5 @@
 #include "envs/mountain_car.hpp"
 #include "envs/pendulum.hpp"
 #include "envs/simulation.hpp"
+#include "envs/stateful.hpp"
 #include "envs/tabular.hpp"

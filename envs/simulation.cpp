@@ -9,12 +9,27 @@ bool is_index(Real value, int count) {
   return value >= 0 && value < count && static_cast<int>(value) == value;
 }
 
+// As many null pointers, if the environment is a plain one.
+RunningCopies running_copies(const Environment& environment, int count, Watched watched) {
+  if (!environment.is_stateful()) return RunningCopies(count);
+  try {
+    return environment.make_copies(count, watched);
+  } catch (const std::exception& error) {
+    throw EnvironmentFault(fmt::format("{}: {}", environment.spec().name, error.what()));
+  }
+}
+
 }  // namespace
 
-Simulation::Simulation(const Environment& environment, Random stream)
+Simulation::Simulation(const Environment& environment, Random stream, Watched watched)
+    : Simulation(environment, stream, std::move(running_copies(environment, 1, watched).at(0))) {}
+
+Simulation::Simulation(const Environment& environment, Random stream,
+                       std::unique_ptr<RunningCopy> running)
     : state(environment.spec().state_size),
       random(stream),
       environment_(&environment),
+      running_(std::move(running)),
       action_(environment.spec().actions.numbers()),
       legal_(environment.spec().actions.has_mask ? environment.spec().actions.size : 0) {
   reset();
@@ -35,12 +50,47 @@ auto Simulation::blaming(const Call& call) const {
   }
 }
 
-void Simulation::reset(Random& start) {
+void Simulation::forget_episode() {
   length = 0;
   total_reward = 0;
   is_over_ = false;
   std::ranges::fill(state, 0);
+}
+
+// A seed has 31 bits, since many libraries take no more.
+void Simulation::reset(Random& start) {
+  if (running_) return start_copy(static_cast<double>(start.bits() >> 33));
+  forget_episode();
   blaming([&] { environment_->reset(state, start); });
+}
+
+void Simulation::start_copy(double seed) {
+  forget_episode();
+  history.assign(1, seed);
+  blaming([&] { running_->reset(static_cast<std::uint64_t>(seed), state); });
+}
+
+bool Simulation::catch_up() {
+  if (!running_) return true;
+  const AlignedVector<double> stored_state = state;
+  const double stored_reward = total_reward;
+  const std::vector<Real> actions(history.begin() + 1, history.end());
+  start_copy(history[0]);
+  std::span<const Real> rest = actions;
+  try {
+    for (; !rest.empty() && !is_over_; rest = rest.subspan(action_.size())) {
+      step(rest.first(action_.size()));
+    }
+    if (!is_over_ && state == stored_state && total_reward == stored_reward) return true;
+  } catch (const EnvironmentFault&) {
+    // It has gone another way, where it refuses an action that was legal before.
+  }
+  reset();
+  return false;
+}
+
+RgbImage Simulation::render() {
+  return running_ ? blaming([&] { return running_->render(); }) : RgbImage{};
 }
 
 void Simulation::act(std::span<const Real> action) {
@@ -55,18 +105,30 @@ void Simulation::act(std::span<const Real> action) {
             "{} has no action {}", spec.name, value);
     action_[i] = space.is_continuous ? std::clamp<Real>(value, space.low[i], space.high[i]) : value;
   }
+  if (running_) running_->announce({action_});
+}
+
+Step Simulation::advance() {
+  if (running_) {
+    history.insert(history.end(), action_.begin(), action_.end());
+    return running_->step(state, {action_});
+  }
+  const Outcome result = environment_->step(state, {action_}, random);
+  return {result.reward, result.terminated ? Ending::terminated : Ending::none};
 }
 
 Step Simulation::outcome() {
   ++length;
-  const Outcome result = blaming([&] { return environment_->step(state, {action_}, random); });
+  Step result = blaming([&] { return advance(); });
   if (!std::isfinite(static_cast<Real>(result.reward))) {
     blame(fmt::format("it gave a reward of {}", result.reward));
   }
   total_reward += result.reward;
-  is_over_ = result.terminated || length >= environment_->spec().time_limit;
-  if (result.terminated) return {result.reward, Ending::terminated};
-  return {result.reward, is_over_ ? Ending::truncated : Ending::none};
+  if (result.ending == Ending::none && length >= environment_->spec().time_limit) {
+    result.ending = Ending::truncated;
+  }
+  is_over_ = result.ending != Ending::none;
+  return result;
 }
 
 void Simulation::observe(std::span<Real> observation) const {
@@ -114,7 +176,10 @@ std::vector<Simulation> make_simulations(const Environment& environment, int cou
                                          const Random& random, int first) {
   std::vector<Simulation> simulations;
   simulations.reserve(count);
-  for (int i = 0; i < count; ++i) simulations.emplace_back(environment, random.stream(first + i));
+  RunningCopies copies = running_copies(environment, count, Watched::no);
+  for (int i = 0; i < count; ++i) {
+    simulations.push_back({environment, random.stream(first + i), std::move(copies.at(i))});
+  }
   return simulations;
 }
 

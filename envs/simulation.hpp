@@ -4,29 +4,16 @@
 #include <vector>
 
 #include "base/aligned.hpp"
-#include "envs/environment.hpp"
+#include "envs/stateful.hpp"
 
 namespace tapewalk {
-
-// How a step leaves its episode. If the task ends on the very last step, it counts as terminated.
-enum class Ending : unsigned char {
-  none,
-  terminated,  // The task is over: no reward can follow.
-  truncated,   // Time ran out: the rewards would have gone on.
-  paused,      // Only in a batch: it is full, and the episode goes on in the next.
-};
-
-struct Step {
-  double reward;
-  Ending ending;
-};
 
 // One running copy of an environment, which must outlive it. It starts at an episode's first state.
 // Whatever the environment gives is checked, and a fault is an EnvironmentFault that says where.
 class alignas(cache_line) Simulation {
  public:
-  Simulation(const Environment& environment, Random stream);
-  Simulation(const Environment&& environment, Random stream) = delete;
+  Simulation(const Environment& environment, Random stream, Watched watched = Watched::no);
+  Simulation(const Environment&& environment, Random stream, Watched watched = {}) = delete;
 
   void reset() { reset(random); }
   void reset(Random& start);  // Draws the first state from another stream than its own.
@@ -51,6 +38,13 @@ class alignas(cache_line) Simulation {
   // The environment's metrics, once the episode is over.
   void measure(std::span<double> metrics) const;
 
+  // A stateful environment's own picture of itself, if it is watched and makes one.
+  RgbImage render();
+
+  // Brings a stateful environment to the stored `state`, by playing the `history` again. If it
+  // comes out differently, starts a new episode and returns false.
+  bool catch_up();
+
   const Environment& environment() const { return *environment_; }
   bool is_over() const { return is_over_; }
 
@@ -59,13 +53,34 @@ class alignas(cache_line) Simulation {
   Random random;
   std::int64_t length = 0;  // Of the episode so far.
   double total_reward = 0;
+  std::vector<double> history;  // Only if stateful: the episode's seed, and then its actions.
 
  private:
+  // A running copy can move, but not be in two simulations.
+  struct OwnedCopy : std::unique_ptr<RunningCopy> {
+    explicit OwnedCopy(std::unique_ptr<RunningCopy> running) : unique_ptr(std::move(running)) {}
+    OwnedCopy(const OwnedCopy& other) : unique_ptr() {
+      require(!other, "a simulation of a stateful environment cannot be copied");
+    }
+    OwnedCopy(OwnedCopy&&) = default;
+    OwnedCopy& operator=(OwnedCopy other) noexcept {
+      swap(other);
+      return *this;
+    }
+  };
+
+  friend std::vector<Simulation> make_simulations(const Environment&, int, const Random&, int);
+  Simulation(const Environment& environment, Random stream, std::unique_ptr<RunningCopy> running);
+  void forget_episode();
+  void start_copy(double seed);
+  Step advance();
+
   [[noreturn]] void blame(const std::string& problem) const;
   template <class Call>
   auto blaming(const Call& call) const;
 
   const Environment* environment_;
+  OwnedCopy running_;
   AlignedVector<Real> action_;
   mutable std::valarray<bool> legal_;  // A vector of bool holds no bools to span.
   bool is_over_ = false;

@@ -1,0 +1,7 @@
+tapewalk_library(box2d USES envs SOURCES lunar_lander.cpp)
+if(TARGET box2d::box2d)
+  target_link_libraries(tapewalk_box2d PRIVATE box2d::box2d)
+else()
+  target_link_libraries(tapewalk_box2d PRIVATE $<BUILD_INTERFACE:box2d> $<INSTALL_INTERFACE:box2d::box2d>)
+endif()
+target_compile_definitions(tapewalk_box2d PUBLIC TAPEWALK_BOX2D)

@@ -1,0 +1,10 @@
+tapewalk_library(gymnasium USES envs SOURCES gymnasium.cpp worker.cpp)
+target_link_libraries(tapewalk_gymnasium PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+
+# The worker's script is compiled in, so that the program needs no other file.
+file(READ worker.py worker_script)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS worker.py)
+file(CONFIGURE OUTPUT worker_script.inc @ONLY CONTENT [[
+constexpr const char* worker_script = R"python(@worker_script@)python";
+]])
+target_include_directories(tapewalk_gymnasium PRIVATE ${CMAKE_CURRENT_BINARY_DIR})

@@ -1,0 +1,268 @@
+#include "envs/gymnasium/gymnasium.hpp"
+
+#include <atomic>
+#include <cstdio>
+#include <cstring>
+#include <mutex>
+#include <nlohmann/json.hpp>
+
+#include "envs/gymnasium/worker.hpp"
+#include "envs/stateful.hpp"
+
+namespace tapewalk {
+namespace {
+
+using Json = nlohmann::json;
+using Request = Worker::Request;
+
+// An environment without a time limit is expected to end its episodes well before this.
+constexpr int longest_episode = 10'000;
+
+std::string_view bytes_of(std::span<const double> numbers) {
+  return {reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()};
+}
+
+// Moves numbers from the front of `bytes` into `numbers`.
+void take(std::string_view& bytes, std::span<double> numbers) {
+  require(bytes.size() >= numbers.size_bytes(), "Python's reply is too short");
+  std::memcpy(numbers.data(), bytes.data(), numbers.size_bytes());
+  bytes.remove_prefix(numbers.size_bytes());
+}
+
+// Workers between jobs. Starting Python takes longer than many an evaluation, so they are kept.
+class Pool {
+ public:
+  explicit Pool(std::string python) : python_(std::move(python)) {}
+
+  std::unique_ptr<Worker> borrow() {
+    const std::lock_guard lock(mutex_);
+    if (idle_.empty()) return std::make_unique<Worker>(python_);
+    std::unique_ptr<Worker> worker = std::move(idle_.back());
+    idle_.pop_back();
+    return worker;
+  }
+
+  void give_back(std::unique_ptr<Worker> worker) {
+    const std::lock_guard lock(mutex_);
+    if (worker->is_sound()) idle_.push_back(std::move(worker));
+  }
+
+ private:
+  std::string python_;
+  std::vector<std::unique_ptr<Worker>> idle_;
+  std::mutex mutex_;
+};
+
+// The copies in one worker. Actions wait here until a step is asked for, and then all go at once.
+class Group {
+ public:
+  Group(Pool& pool, int count, int state_size)
+      : pool_(pool),
+        worker_(pool.borrow()),
+        rows_(count, std::vector<double>(2 + state_size)),
+        has_stepped_(count) {}
+  ~Group() { pool_.give_back(std::move(worker_)); }
+
+  Worker& worker() { return *worker_; }
+
+  void announce(int copy, Action action) {
+    waiting_.push_back(copy);
+    request_.push_back(copy);
+    request_.insert(request_.end(), action.values.begin(), action.values.end());
+  }
+
+  // The copy's reward, ending and state.
+  std::span<const double> step(int copy) {
+    flush();
+    require(has_stepped_[copy], "{}", problem_);
+    has_stepped_[copy] = false;
+    return rows_[copy];
+  }
+
+  void flush() {
+    if (waiting_.empty()) return;
+    Worker::Reply reply = worker_->try_to_ask(Request::step, bytes_of(request_));
+    for (const int copy : waiting_) {
+      has_stepped_[copy] = !reply.bytes.empty();
+      if (has_stepped_[copy]) take(reply.bytes, rows_[copy]);
+    }
+    problem_ = reply.problem;
+    waiting_.clear();
+    request_.clear();
+  }
+
+ private:
+  Pool& pool_;
+  std::unique_ptr<Worker> worker_;
+  std::vector<int> waiting_;
+  std::vector<double> request_;
+  std::vector<std::vector<double>> rows_;
+  std::vector<bool> has_stepped_;
+  std::string problem_;
+};
+
+class RemoteCopy : public RunningCopy {
+ public:
+  RemoteCopy(std::shared_ptr<Group> group, int copy, bool has_time_limit, Watched watched)
+      : group_(std::move(group)), copy_(copy), has_time_limit_(has_time_limit), watched_(watched) {}
+
+  void reset(std::uint64_t seed, State state) override {
+    group_->flush();
+    const double request[] = {static_cast<double>(copy_), static_cast<double>(seed)};
+    std::string_view reply = group_->worker().ask(Request::reset, bytes_of(request));
+    take(reply, state);
+    length_ = 0;
+  }
+
+  void announce(Action action) override { group_->announce(copy_, action); }
+
+  Step step(State state, Action /*announced*/) override {
+    const std::span<const double> row = group_->step(copy_);
+    std::copy(row.begin() + 2, row.end(), state.begin());
+    require(has_time_limit_ || ++length_ < longest_episode,
+            "it has no time limit, and this episode does not end. Give it one, as in --env-option "
+            "max_episode_steps=1000");
+    constexpr Ending endings[] = {Ending::none, Ending::terminated, Ending::truncated};
+    return {row[0], endings[static_cast<int>(row[1])]};
+  }
+
+  RgbImage render() override {
+    if (watched_ == Watched::no) return {};
+    const double request[] = {static_cast<double>(copy_)};
+    std::string_view reply = group_->worker().ask(Request::render, bytes_of(request));
+    double sides[2];
+    take(reply, sides);
+    const auto size = static_cast<std::size_t>(3 * sides[0] * sides[1]);
+    return {static_cast<int>(sides[0]), static_cast<int>(sides[1]),
+            std::string(reply.substr(0, size)), std::string(reply.substr(size))};
+  }
+
+ private:
+  std::shared_ptr<Group> group_;
+  int copy_, length_ = 0;
+  bool has_time_limit_;
+  Watched watched_;
+};
+
+EnvironmentSpec spec_from(const Json& request, const Json& description) {
+  const Json& observations = description.at("observations");
+  const Json& actions = description.at("actions");
+  EnvironmentSpec spec{
+      .name = "gym:" + request.at("id").get<std::string>(),
+      .observation_size = observations.at("size").get<int>(),
+      .actions = actions.contains("counts")
+                     ? ActionSpace::multi_discrete(actions.at("counts").get<std::vector<int>>())
+                     : ActionSpace::continuous(actions.at("low").get<std::vector<double>>(),
+                                               actions.at("high").get<std::vector<double>>()),
+      .time_limit = static_cast<int>(
+          std::clamp(description.value("time_limit", double{longest_episode}), 0.0, 2e9)),
+      .cells = observations.value("cells", 0),
+      .observation_shape = observations.value("shape", std::vector<int>()),
+      .observation_names = observations.value("names", std::vector<std::string>()),
+      .options = request.at("options").get<Choices>()};
+  if (description.contains("solved_at")) spec.solved_at = description.at("solved_at").get<double>();
+  if (description.at("has_mask").get<bool>()) spec.actions = spec.actions.masked();
+  spec.state_size = spec.observation_size + (spec.actions.has_mask ? spec.actions.size : 0);
+  return spec;
+}
+
+// Its state is the observation, and then the mask if there is one.
+class Gymnasium : public StatefulEnvironment {
+ public:
+  Gymnasium(Json request, const Json& description, std::string python, std::unique_ptr<Pool> pool)
+      : StatefulEnvironment(spec_from(request, description)),
+        request_(std::move(request)),
+        python_(std::move(python)),
+        pool_(std::move(pool)),
+        watched_pool_(std::make_unique<Pool>(python_)),
+        has_time_limit_(description.contains("time_limit")),
+        renders_(description.at("renders").get<bool>()) {}
+
+  std::unique_ptr<RunningCopy> make_copy() const override {
+    return std::move(open(1, Watched::no)[0]);
+  }
+
+  // Rendering often lacks a library or a display, and may then crash. The replay goes on without.
+  RunningCopies make_copies(int count, Watched watched) const override {
+    if (watched == Watched::no || !renders_) return open(count, Watched::no);
+    try {
+      RunningCopies copies = open(count, Watched::yes);
+      std::vector<double> state(spec().state_size);
+      copies[0]->reset(0, state);
+      copies[0]->render();
+      return copies;
+    } catch (const Error& error) {
+      const std::string_view problem = error.what();
+      if (renders_.exchange(false)) {
+        fmt::print(stderr, "{} cannot draw itself here, so its observations are shown: {}\n",
+                   spec().name, problem.substr(problem.rfind('\n') + 1));
+      }
+      return open(count, Watched::no);
+    }
+  }
+
+  void observe(std::span<const double> state, std::span<Real> observation) const override {
+    std::copy_n(state.begin(), observation.size(), observation.begin());
+  }
+
+  void mask(std::span<const double> state, std::span<bool> legal) const override {
+    std::ranges::transform(state.last(legal.size()), legal.begin(),
+                           [](double x) { return x != 0; });
+  }
+
+  // Python knows which options there are, so any name passes here.
+  std::shared_ptr<Environment> remake(Fields& fields) const override {
+    Choices options = spec().options;
+    for (const auto& option : fields.sources().at(0).choices) {
+      fields.add({option.first, "A keyword argument of gymnasium.make", Field::Kind::text, ""},
+                 [&](const std::string& text) { return options[option.first] = text; });
+    }
+    return make_gymnasium(request_.at("id").get<std::string>(), options, python_);
+  }
+
+ private:
+  RunningCopies open(int count, Watched watched) const {
+    const auto group = std::make_shared<Group>(watched == Watched::yes ? *watched_pool_ : *pool_,
+                                               count, spec().state_size);
+    Json request = request_;
+    request["count"] = count;
+    request["watched"] = watched == Watched::yes;
+    request["observation_size"] = spec().observation_size;
+    request["mask_size"] = spec().state_size - spec().observation_size;
+    group->worker().ask(Request::open, request.dump());
+    RunningCopies copies(count);
+    for (int i = 0; i < count; ++i) {
+      copies[i] = std::make_unique<RemoteCopy>(group, i, has_time_limit_, watched);
+    }
+    return copies;
+  }
+
+  Json request_;
+  std::string python_;
+  std::unique_ptr<Pool> pool_, watched_pool_;
+  bool has_time_limit_;
+  mutable std::atomic<bool> renders_;
+};
+
+}  // namespace
+
+std::shared_ptr<Environment> make_gymnasium(const std::string& id, const Choices& options,
+                                            const std::string& python) {
+  const Json request{{"id", id}, {"options", options}};
+  auto pool = std::make_unique<Pool>(python);
+  const Json description = with_context("gym:" + id, [&] {
+    require(!options.contains("render_mode"), "leave out render_mode, which a replay sets itself");
+    std::unique_ptr<Worker> worker = pool->borrow();
+    Json reply = Json::parse(worker->ask(Request::describe, request.dump()));
+    pool->give_back(std::move(worker));
+    return reply;
+  });
+  return std::make_shared<Gymnasium>(request, description, python, std::move(pool));
+}
+
+// Gymnasium's GymV21Environment and GymV26Environment pass one of their options on to gym.make.
+bool imports_a_module(std::string_view id) {
+  return id.find(':') != std::string_view::npos || id.starts_with("GymV2");
+}
+
+}  // namespace tapewalk
