@@ -1,73 +1,85 @@
 #include "lab/estimators.hpp"
 
-#include "nn/schedules.hpp"
+#include "base/moments.hpp"
+#include "rl/baselines.hpp"
 #include "rl/collector.hpp"
-#include "rl/fields.hpp"
-#include "rl/returns.hpp"
+#include "rl/critic.hpp"
 
 namespace tapewalk {
 namespace {
 
+// A job for a baseline to be made from, where nothing else is trained.
+std::shared_ptr<Job> job_for(const Batch& batch, std::int64_t seed) {
+  const EnvironmentSpec spec{"any", 1, batch.observations.shape()[1], ActionSpace::discrete(2), 1};
+  return std::make_shared<Job>(
+      spec, Settings{.algo = Algorithm::a2c, .seed = seed, .normalize_observations = true});
+}
+
 // A Critic that works on standardized observations and targets, so one recipe suits any problem.
 class FittedValues {
  public:
-  FittedValues(Batch batch, const Random& random)
-      : standardize_(batch.observations.shape()[1]),
-        critic_(network_for(batch, random.stream(0)), &standardize_, 0, random.stream(1)) {
-    RunningMoments inputs(standardize_.mean.size());
-    inputs.add(batch.observations);
-    standardize_.follow(inputs);
-    targets_.add(batch.returns);
-    for (Real& target : batch.returns) target = (target - targets_.means[0]) * targets_.scale(0);
-
-    const int epochs = std::max(1, 500'000 / batch.size());
-    double rows_seen = 0;
-    critic_.learner.for_each_minibatch(batch.size(), epochs, 256, [&](Rows rows) {
-      critic_.learner.adam.learning_rate = 1e-2 * linear_decay(rows_seen, epochs * batch.size());
-      critic_.fit(batch, rows);
-      rows_seen += rows.count;
-    });
+  FittedValues(Batch batch, Random random)
+      : job_(job_for(batch, random.below(1 << 30))),
+        critic_(*job_),
+        targets_(moments_of(batch.returns)) {
+    job_->observations.add(batch.observations);
+    normalize(batch.returns);
+    const int epochs = std::max(2, 500'000 / batch.size());
+    Metrics unused;
+    for (int epoch = 0; epoch < epochs; ++epoch) {
+      job_->annealing = std::pow(1 - 1.0 * epoch / epochs, 2);
+      critic_.fit(batch, unused, 1, 256);
+    }
   }
 
   void predict(Batch& batch) {
     critic_.predict(batch);
-    for (Real& value : batch.baselines) value = value / targets_.scale(0) + targets_.means[0];
+    for (Real& value : batch.baselines)
+      value = targets_.mean + targets_.standard_deviation() * value;
   }
 
  private:
-  static std::shared_ptr<Module> network_for(const Batch& batch, Random random) {
-    const int inputs = batch.observations.shape()[1];
-    return std::make_shared<Sequential>(mlp({inputs, 32, 1}, Activation::tanh, random));
-  }
-
-  Standardize standardize_;
+  std::shared_ptr<Job> job_;
   Critic critic_;
-  RunningMoments targets_{1};
+  Moments targets_;
+};
+
+struct FrozenBaseline : BaselineModel {
+  explicit FrozenBaseline(ValueFunction fitted) : values(std::move(fitted)) {}
+  void predict(Batch& batch, Returns /*kind*/) override { values(batch); }
+  ValueFunction values;
 };
 
 }  // namespace
 
 ValueFunction fit_values(const Environment& environment, const Policy& policy, Returns kind,
                          const Random& random) {
+  const Quota quota{.steps = 50'000};
   Batch batch;
-  Collector(environment, 1, random.stream(0)).collect_episodes(policy, {.steps = 50'000}, batch);
+  Collector(environment, copies_for(quota, environment.spec()), random.stream(0))
+      .collect_episodes(policy, quota, batch);
   compute_returns(batch, kind, 1);
   const auto values = std::make_shared<FittedValues>(std::move(batch), random.stream(1));
   return [values](Batch& rows) { values->predict(rows); };
 }
 
+// A baseline may learn from each batch, so every copy of the estimator makes its own.
 Estimator reinforce_estimator(Returns returns, Baseline baseline, const ValueFunction& values) {
   require(baseline != Baseline::value || values,
           "the value baseline needs the result of fit_values");
-  const Settings named{.returns = returns, .baseline = baseline};
-  return {fmt::format("{}, {}", field("returns").get(named), field("baseline").get(named)),
-          [=, earlier = MeanBaseline()](Batch batch) mutable {
+  std::shared_ptr<BaselineModel> frozen;
+  if (baseline == Baseline::value) frozen = std::make_shared<FrozenBaseline>(values);
+  return {fmt::format("{}, {}", returns_names[static_cast<int>(returns)], baseline.name),
+          [=, job = std::shared_ptr<Job>(), model = frozen](Batch batch) mutable {
+            if (!model) {
+              job = job_for(batch, 0);
+              Plan plan(job->settings);
+              model = baseline.declare(plan)(*job);
+            }
+            Metrics unused;
             compute_returns(batch, returns, 1);
-            if (baseline == Baseline::none) no_baseline(batch);
-            if (baseline == Baseline::mean) earlier.predict_then_learn(batch);
-            if (baseline == Baseline::leave_one_out) LeaveOneOutBaseline().predict(batch, returns);
-            if (baseline == Baseline::value) values(batch);
-            subtract_baselines(batch);
+            model->subtract(batch, returns);
+            model->learn(batch, unused);
             return std::move(batch.advantages);
           }};
 }
@@ -76,11 +88,14 @@ Estimator reinforce_estimator(Returns returns, Baseline baseline, const ValueFun
 Estimator gae_estimator(double lambda, const ValueFunction& values) {
   return {fmt::format("GAE, lambda {}", lambda), [=](Batch batch) {
             values(batch);
-            batch.next_values = Tensor::zeros({batch.size()});
-            for (int t = 0; t < batch.size(); ++t) {
-              if (batch.endings[t] == Ending::none) batch.next_values[t] = batch.baselines[t + 1];
-            }
-            compute_gae(batch, 1, lambda);
+            compute_episode_gae(batch, 1, lambda);
+            return std::move(batch.advantages);
+          }};
+}
+
+Estimator group_estimator(const GroupAdvantages& variant) {
+  return {variant.to_string(), [groups = variant](Batch batch) mutable {
+            groups.compute(batch, 1);
             return std::move(batch.advantages);
           }};
 }

@@ -5,7 +5,9 @@
 
 #include <functional>
 
-#include "rl/agent.hpp"
+#include "rl/groups.hpp"
+#include "rl/policy.hpp"
+#include "rl/returns.hpp"
 
 namespace tapewalk {
 
@@ -26,5 +28,8 @@ ValueFunction fit_values(const Environment& environment, const Policy& policy, R
 Estimator reinforce_estimator(Returns returns, Baseline baseline, const ValueFunction& values = {});
 
 Estimator gae_estimator(double lambda, const ValueFunction& values);
+
+// One of GRPO's variants. It needs batches of its groups: see measure_groups.
+Estimator group_estimator(const GroupAdvantages& variant);
 
 }  // namespace tapewalk

@@ -1,6 +1,7 @@
 #include "lab/exact.hpp"
 
 #include "nn/linear.hpp"
+#include "rl/distributions.hpp"
 
 namespace tapewalk {
 namespace {
@@ -65,9 +66,10 @@ Policy uniform_policy(const Environment& environment) {
                                   : blind_policy(spec, Tensor::zeros({spec.actions.size}));
   }
   Random unused;
-  auto layer = std::make_shared<Linear>(spec.observation_size, spec.actions.size, unused);
+  const ObservationEncoder encoder(spec, false, false);
+  auto layer = std::make_shared<Linear>(encoder.inputs(), spec.actions.size, unused);
   for (const auto& [name, parameter] : layer->parameters()) std::ranges::fill(parameter->edit(), 0);
-  return {spec, layer};
+  return {spec, encoder, layer, standard_distribution(spec.actions, 0, false)};
 }
 
 }  // namespace tapewalk

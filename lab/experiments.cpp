@@ -1,23 +1,20 @@
 #include "lab/experiments.hpp"
 
-#include "base/parallel.hpp"
 #include "lab/mistakes.hpp"
+#include "lab/seeds.hpp"
 #include "rl/rl.hpp"
 
 namespace tapewalk {
 namespace {
 
-// A curve for each of `seeds` runs. Each run has one thread, and the runs share the cores.
 template <class Run>
 std::vector<Curve> over_seeds(int seeds, const Settings& settings, const Random& random,
                               const Run& run) {
-  std::vector<Curve> curves(seeds);
-  parallel_for(seeds, [&](int i) {
+  return for_each_seed(seeds, [&](int i) {
     Settings own = settings;
     own.seed = random.stream(i).below(1 << 30);
-    with_threads(1, [&] { curves[i] = run(own); });
+    return run(own);
   });
-  return curves;
 }
 
 // The mean return in each of 100 batches.
@@ -33,23 +30,26 @@ Curve homework_run(const Settings& settings) {
   return curve;
 }
 
+// REINFORCE as the tutorial's loss really computes it.
+struct Broadcasting : Learner {
+  using Learner::Learner;
+  void update(Batch& batch, Metrics& metrics) override {
+    tape.reset();
+    const Var log_prob = policy.score({tape, {0, batch.size()}, metrics}, batch).log_prob;
+    const Var weights = tape.constant(broadcast_weights(batch, settings.gamma));
+    optimizer->step(tape.backward(-sum(log_prob * weights)));
+  }
+};
+
 // The return of each episode.
-Curve tutorial_run(const Settings& settings, bool broadcast) {
-  const Environment& cartpole = find_environment(settings.env);
-  Agent agent(cartpole.spec(), settings);
-  Collector collector(cartpole, 1, stream_for(Purpose::training, settings.seed));
-  Batch batch;
+Curve tutorial_run(Settings settings, bool broadcast) {
+  if (broadcast) settings.algo = Algorithm::of<Broadcasting>("broadcasting", "The tutorial's loss");
+  Trainer trainer(find_environment(settings.env), settings);
   Curve curve;
-  for (int episode = 1; episode <= settings.episodes; ++episode) {
-    collector.collect_episodes(agent.policy, {.episodes = 1}, batch);
-    if (broadcast) {
-      batch.advantages = broadcast_weights(batch, settings.gamma);
-      policy_gradient_step(agent, batch, 0, 1);
-    } else {
-      reinforce(agent, batch, settings);
-    }
-    curve.x.push_back(episode);
-    curve.y.push_back(batch.finished[0].total_reward);
+  while (!trainer.is_done()) {
+    trainer.update();
+    curve.x.push_back(trainer.episodes());
+    curve.y.push_back(trainer.batch().finished[0].total_reward);
   }
   return curve;
 }
@@ -58,14 +58,13 @@ Curve tutorial_run(const Settings& settings, bool broadcast) {
 
 Reproduction cs285_homework(const Random& random) {
   Reproduction result{"batch", "mean return in the batch"};
-  Settings settings{
-      .env = "CartPole-v0", .hidden = {64, 64}, .lr = 5e-3, .gamma = 1, .batch_episodes = 0};
+  Settings settings{.env = "CartPole-v0", .hidden = {64, 64}, .lr = 5e-3, .gamma = 1};
   for (const int batch_steps : {1000, 4000}) {
     double best = 0;
     for (const Returns returns : {Returns::total, Returns::to_go}) {
       for (const bool normalized : {false, true}) {
-        settings.batch_steps = batch_steps;
-        settings.returns = returns;
+        settings.set("batch_steps", batch_steps);
+        settings.set("returns", returns_names[static_cast<int>(returns)]);
         settings.normalize_advantages = normalized;
         const std::string name = fmt::format("{} steps, {}{}", batch_steps,
                                              returns == Returns::total ? "total" : "to-go",

@@ -6,6 +6,7 @@
 #include "lab/exact.hpp"
 #include "lab/experiments.hpp"
 #include "lab/mistakes.hpp"
+#include "lab/seeds.hpp"
 #include "lab/statistics.hpp"
 #include "lab/study.hpp"
 #include "lab/survey.hpp"

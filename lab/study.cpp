@@ -3,74 +3,63 @@
 #include <cmath>
 #include <numbers>
 
+#include "base/moments.hpp"
 #include "lab/exact.hpp"
 #include "rl/collector.hpp"
+#include "rl/natural_gradient.hpp"
 
 namespace tapewalk {
 namespace {
 
-Sample flattened(const Gradients& gradients, const std::vector<NamedParameter>& parameters) {
-  Sample all;
-  for (const auto& [name, parameter] : parameters) {
-    const std::span<const Real> values = gradients[*parameter].values();
-    all.insert(all.end(), values.begin(), values.end());
-  }
-  return all;
-}
-
-// The mean and spread of batch estimates, each weighed by its episodes (West's running form).
+// The mean and spread of batch estimates, each weighed by its episodes.
 class Tally {
  public:
-  void add(const Sample& estimate, int episodes) {
-    mean_.resize(estimate.size());
-    squares_.resize(estimate.size());
-    episodes_ += episodes;
+  void add(const Direction& estimate, int episodes) {
+    entries_.resize(estimate.size());
     ++batches_;
-    for (std::size_t i = 0; i < estimate.size(); ++i) {
-      const double offset = estimate[i] - mean_[i];
-      mean_[i] += offset * episodes / episodes_;
-      squares_[i] += episodes * offset * (estimate[i] - mean_[i]);
-    }
+    for (std::size_t i = 0; i < estimate.size(); ++i) entries_[i].add(estimate[i], episodes);
   }
 
   Measurement result(const std::string& name) const {
-    Measurement measurement{name, mean_};
-    for (const double squares : squares_) {
-      const double variance = squares / (batches_ - 1);
+    Measurement measurement{name};
+    for (const Moments& entry : entries_) {
+      const double variance = entry.variance * entry.count / (batches_ - 1);
+      measurement.mean.push_back(entry.mean);
       measurement.variance += variance;
-      measurement.standard_error.push_back(std::sqrt(variance / episodes_));
+      measurement.standard_error.push_back(std::sqrt(variance / entry.count));
     }
     return measurement;
   }
 
  private:
-  Sample mean_, squares_;
-  double episodes_ = 0, batches_ = 0;
+  std::vector<Moments> entries_;
+  double batches_ = 0;
 };
 
 std::vector<Measurement> measure(const Environment& environment, Policy& policy,
                                  std::vector<Estimator> estimators, int episodes,
-                                 const Random& random) {
+                                 const Random& random, int group = 1) {
   const std::vector<NamedParameter> parameters = policy.parameters();
-  const int batch_episodes = std::clamp(episodes / 100, 2, 10);
+  const int batch_episodes = group > 1 ? group : std::clamp(episodes / 100, 2, 10);
   std::vector<Tally> tallies(estimators.size());
-  Collector collector(environment, 1, random);
+  Collector collector(environment, copies_for({.episodes = batch_episodes}, environment.spec()),
+                      random);
   Batch batch;
   Tape tape;
-  for (int left = episodes; left > 0; left -= batch_episodes) {
+  Metrics unused;
+  for (int left = episodes; left >= group; left -= batch_episodes) {
     const int count = std::min(left, batch_episodes);
-    collector.collect_episodes(policy, {.episodes = count}, batch);
+    collector.collect_episodes(policy, {.episodes = count, .group = group}, batch);
+    tape.reset();
+    const Var log_prob = policy.score({tape, {0, batch.size()}, unused}, batch).log_prob;
     for (std::size_t i = 0; i < estimators.size(); ++i) {
       const Tensor weights = estimators[i].weights(batch);
       require(weights.shape() == Shape{batch.size()}, "{} gave weights of shape {} for {} steps",
               estimators[i].name, weights.shape(), batch.size());
-      tape.reset();
-      const Var outputs = policy(tape.constant(batch.observations));
-      const Var log_prob = policy.score(outputs, tape.constant(batch.actions)).log_prob;
       const Var objective = sum(log_prob * tape.constant(weights)) / count;
       require(std::isfinite(objective.item()), "{} gave a weight that is not finite",
               estimators[i].name);
-      tallies[i].add(flattened(tape.backward(objective), parameters), count);
+      tallies[i].add(direction_of(tape.backward(objective), parameters), count);
     }
   }
   std::vector<Measurement> results(estimators.size());
@@ -110,8 +99,9 @@ Study study_estimators(const Environment& environment, Policy& policy,
               measure(environment, policy, estimators, episodes, random.stream(0))};
   if (study.is_exact) {
     Tape tape;
-    study.truth.mean =
-        flattened(tape.backward(expected_return(*tabular, policy, tape)), policy.parameters());
+    const Direction exact =
+        direction_of(tape.backward(expected_return(*tabular, policy, tape)), policy.parameters());
+    study.truth.mean.assign(std::begin(exact), std::end(exact));
     study.truth.standard_error.resize(study.truth.mean.size());
   } else {
     const Estimator steady = reinforce_estimator(Returns::to_go, Baseline::leave_one_out);
@@ -119,6 +109,17 @@ Study study_estimators(const Environment& environment, Policy& policy,
   }
   for (Measurement& measurement : study.measurements) judge(measurement, study.truth);
   return study;
+}
+
+std::vector<Measurement> measure_groups(const Environment& environment, Policy& policy,
+                                        const std::vector<Estimator>& estimators, int group_size,
+                                        int episodes, const Measurement& truth,
+                                        const Random& random) {
+  require(episodes >= 2 * group_size, "a spread needs two groups, of {} episodes", group_size);
+  std::vector<Measurement> results =
+      measure(environment, policy, estimators, episodes, random, group_size);
+  for (Measurement& measurement : results) judge(measurement, truth);
+  return results;
 }
 
 Measurement check_estimator(const Environment& environment, const Estimator& estimator,

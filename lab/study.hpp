@@ -30,6 +30,12 @@ Study study_estimators(const Environment& environment, Policy& policy,
                        const std::vector<Estimator>& estimators, int episodes,
                        const Random& random);
 
+// The same where each batch is a group of episodes from one start state, against a study's truth.
+std::vector<Measurement> measure_groups(const Environment& environment, Policy& policy,
+                                        const std::vector<Estimator>& estimators, int group_size,
+                                        int episodes, const Measurement& truth,
+                                        const Random& random);
+
 // The same for one estimator of your own, at the uniform policy.
 Measurement check_estimator(const Environment& environment, const Estimator& estimator,
                             int episodes = 20'000, const Random& random = Random(0));

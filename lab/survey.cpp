@@ -18,7 +18,7 @@ Survey survey_estimators(const Environment& environment, Policy& policy, int epi
     values = fit_values(environment, policy, returns, random.stream(0));
     for (const Baseline baseline :
          {Baseline::none, Baseline::mean, Baseline::leave_one_out, Baseline::value}) {
-      found.pairings.push_back({.returns = returns, .baseline = baseline});
+      found.pairings.push_back({returns, baseline});
       estimators.push_back(reinforce_estimator(returns, baseline, values));
     }
   }
@@ -34,6 +34,20 @@ Survey survey_estimators(const Environment& environment, Policy& policy, int epi
   found.sound.assign(all.begin(), first_gae);
   found.gae.assign(first_gae, first_gae + std::ssize(found.lambdas));
   found.mistaken.assign(first_gae + std::ssize(found.lambdas), all.end());
+
+  using enum GroupAdvantages::Center;
+  const int size = Survey::group_size;
+  found.group_variants = {{size, leave_one_out, false},
+                          {size, mean, false},
+                          {size, leave_one_out, true},
+                          {size, mean, true},
+                          {size, mean, true, true}};
+  estimators.clear();
+  for (const GroupAdvantages& each : found.group_variants) {
+    estimators.push_back(group_estimator(each));
+  }
+  found.groups = measure_groups(environment, policy, estimators, size, episodes, found.study.truth,
+                                random.stream(3));
   return found;
 }
 

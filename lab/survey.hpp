@@ -10,11 +10,19 @@ struct Survey {
   int episodes;
   Study study{};  // All the measurements, which are sorted into the lists below.
 
-  std::vector<Settings> pairings{};  // Of returns and baseline,
-  std::vector<Measurement> sound{};  // and a measurement for each.
+  struct Pairing {
+    Returns returns;
+    Baseline baseline;
+  };
+  std::vector<Pairing> pairings{};
+  std::vector<Measurement> sound{};  // One for each pairing.
 
   Sample lambdas{0, 0.5, 0.8, 0.9, 0.95, 0.99, 1};
   std::vector<Measurement> gae{};
+
+  static constexpr int group_size = 4;
+  std::vector<GroupAdvantages> group_variants{};  // GRPO's, on episodes of their own.
+  std::vector<Measurement> groups{};
 
   std::vector<Mistake> mistakes{};
   std::vector<Measurement> mistaken{};

@@ -1,4 +1,6 @@
 tapewalk_library(rl USES nn envs SOURCES
-  a2c.cpp agent.cpp baselines.cpp batch.cpp checkpoint.cpp collector.cpp critic.cpp defaults.cpp
-  evaluate.cpp fields.cpp learner.cpp normalizers.cpp policy.cpp policy_file.cpp ppo.cpp
-  reinforce.cpp returns.cpp trainer.cpp)
+  algorithms/a2c.cpp algorithms/grpo.cpp algorithms/ppo.cpp algorithms/reinforce.cpp algorithms/trpo.cpp
+  baselines.cpp batch.cpp collector.cpp critic.cpp defaults.cpp distributions.cpp encoder.cpp
+  evaluate.cpp groups.cpp job.cpp natural_gradient.cpp normalizers.cpp parts.cpp plan.cpp policy.cpp
+  returns.cpp sampling.cpp settings.cpp trainer.cpp
+  storage/archive.cpp storage/checkpoint.cpp storage/policy_file.cpp)

@@ -1,37 +1,34 @@
 #pragma once
 
-// Baselines that need no network. Each sets batch.baselines, given batch.returns. A baseline adds
-// no bias as long as it does not depend on the action that it judges, so neither of these looks at
-// the step's own episode.
-
-#include "rl/batch.hpp"
-#include "rl/settings.hpp"
+#include "base/metrics.hpp"
+#include "rl/returns.hpp"
+#include "rl/storage/archive.hpp"
 
 namespace tapewalk {
 
-void no_baseline(Batch& batch);
-
-// The mean return per step in earlier batches. From the tenth batch on, each counts for a tenth, so
-// that the mean keeps up with an improving policy.
-struct MeanBaseline {
-  void predict_then_learn(Batch& batch);
-
-  double mean = 0;
-  std::int64_t batches = 0;
-};
-
-// The mean over the batch's other episodes: of their returns, or for reward-to-go, of theirs at the
-// same time step. Where no other episode lasts that long, 0.
-class LeaveOneOutBaseline {
+// What REINFORCE takes from each return. It adds no bias as long as it does not depend on the
+// action that it judges, so it must not look at the step's own episode. Derive from this, with a
+// constructor that takes a Job&, and give Baseline::of the class.
+class BaselineModel {
  public:
-  void predict(Batch& batch, Returns kind);
+  virtual ~BaselineModel() = default;
 
- private:
-  struct Total {
-    double sum = 0;
-    int episodes = 0;
-  };
-  std::vector<Total> totals_;  // For each time step.
+  // Sets batch.baselines, which come as zeros, given batch.returns of this kind.
+  virtual void predict(Batch& batch, Returns kind) = 0;
+
+  // After the policy's step, so that no prediction has seen the returns that it is taken from.
+  virtual void learn(const Batch& /*batch*/, Metrics& /*metrics*/) {}
+
+  // Names what it keeps from one batch to the next, for checkpoints.
+  virtual void visit(Archive& /*state*/) {}
+
+  // Sets batch.baselines, and batch.advantages to the returns less those.
+  void subtract(Batch& batch, Returns kind) {
+    batch.baselines.resize({batch.size()});
+    std::ranges::fill(batch.baselines, 0);
+    predict(batch, kind);
+    subtract_baselines(batch);
+  }
 };
 
 }  // namespace tapewalk

@@ -11,25 +11,35 @@ struct Episode {
   std::int64_t step;  // How many steps the run had taken when it ended.
   double total_reward;
   std::int64_t length;
+  std::vector<double> metrics{};  // The environment's own, as its spec names them.
 };
 
 // Experience to learn from, a row for each step. Rows follow each other in time up to one whose
 // ending is not `none`; the last row is always such a one.
 struct Batch {
   int size() const { return rewards.size(); }
-  void resize(int rows, const EnvironmentSpec& environment);
+
+  // `output_size` is the policy's, if that is not the size of the action space.
+  void resize(int rows, const EnvironmentSpec& environment, int output_size = 0);
+  void copy_rows(const Batch& from, int count, int to);  // Its first `count`, from row `to` on.
 
   // What happened.
   Tensor observations;       // [rows, observation_size]
-  Tensor outputs;            // [rows, n]: the policy's logits or means when it acted.
-  Tensor actions;            // [rows] for choices; [rows, n] for numbers, as drawn and not clipped.
+  Tensor masks;              // [rows, n], with 0 for an illegal action; [rows, 0] without a mask.
+  Tensor outputs;            // [rows, n]: the policy's logits or means when it acted,
+  Tensor shared;             // and its log_std, if it has one.
+  Tensor actions;            // [rows] for one choice, or else [rows, numbers]. Not clipped.
   Tensor rewards;            // [rows]
   Tensor next_observations;  // What followed, and never the start of the next episode.
   std::vector<Ending> endings;
   std::vector<Episode> finished;  // The episodes that ended in this batch.
 
   // What an algorithm makes of it, each [rows]. They live here so that their memory is reused.
-  Tensor returns, baselines, advantages, next_values, log_probs;
+  Tensor returns;      // The return that a step is credited with, measured or partly predicted.
+  Tensor baselines;    // What was expected of it: for a critic, V(s).
+  Tensor next_values;  // V(s')
+  Tensor advantages;   // The weight on the step.
+  Tensor log_probs;    // Of its action, under the policy that acted.
 };
 
 // Calls visit(first, end) for each run of rows: an episode, or the part of one in this batch.

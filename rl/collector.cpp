@@ -1,96 +1,220 @@
 #include "rl/collector.hpp"
 
 #include "base/parallel.hpp"
+#include "rl/plan.hpp"
 
 namespace tapewalk {
+namespace {
+
+// A row is a few numbers, for which a loop is quicker than a call to std::copy.
+template <class From>
+TAPEWALK_INLINE void write_row(const From& from, std::span<Real> to) {
+  for (std::size_t i = 0; i < to.size(); ++i) to[i] = from[i];
+}
+
+}  // namespace
 
 // The groups depend on the number of copies alone, so threads cannot change the result.
 Collector::Collector(const Environment& environment, int copies, const Random& random,
                      Acting acting)
-    : acting_(acting) {
+    : spec_(environment.spec()), acting_(acting), starts_(random.stream(0)) {
   require(copies >= 1, "a collector needs at least one copy of the environment, not {}", copies);
-  simulations = make_simulations(environment, copies, random);
-  const int groups = copies < 4 ? 1 : std::clamp(copies / 128, 2, 16);
+  const int groups = copies < 4 ? 1 : std::clamp(copies / 32, 2, 16);
   for (int i = 0; i < groups; ++i) {
+    const int first = copies * i / groups;
     Group& group = groups_.emplace_back();
-    group.first = copies * i / groups;
-    group.count = copies * (i + 1) / groups - group.first;
+    group.simulations =
+        make_simulations(environment, copies * (i + 1) / groups - first, random, first);
+    for (Simulation& simulation : group.simulations) {
+      Player& player = players_.emplace_back();
+      player.simulation = &simulation;
+      player.observation.resize(spec_.observation_size);
+      group_of_.push_back(i);
+    }
   }
 }
 
-// Step t of each copy in a group: observe, act, and write the row. Each copy has `length` rows of
-// the batch; 0 stands for a single copy that goes on until its episode ends.
-void Collector::step(Group& group, const Policy& policy, int t, int length, Batch& batch) {
-  const int width = batch.observations.shape()[1];
-  const int output_width = batch.outputs.shape()[1];
-  const auto observe = [&](std::span<Real> all) {
-    for (int i = 0; i < group.count; ++i) {
-      simulations[group.first + i].observe(all.subspan(i * width, width));
-    }
+// One step of each copy that is playing: one forward pass for them all, and a row for each.
+void Collector::step(Group& group, const Policy& policy) const {
+  const int count = static_cast<int>(group.playing.size());
+  const auto input = [&](int width, Tensor Batch::*column, const auto& values_of) {
+    const auto write = [&](std::span<Real> rows) {
+      for (int i = 0; i < count; ++i) {
+        Player& player = *group.playing[i];
+        const auto& values = values_of(player);
+        write_row(values, rows.subspan(i * width, width));
+        write_row(values, (player.batch->*column).row(player.row));
+      }
+    };
+    return group.tape.record("observe", {count, width}, {}, write, no_gradient);
   };
   group.tape.reset();
-  const Var observations =
-      group.tape.record("observe", {group.count, width}, {}, observe, no_gradient);
-  const std::span<const Real> seen = observations.values();
-  const std::span<const Real> outputs = policy(observations).values();
+  const Var observations = input(spec_.observation_size, &Batch::observations,
+                                 [](Player& player) { return player.observation.data(); });
+  const auto legal = [](Player& player) { return player.simulation->legal(); };
+  const Var outputs =
+      spec_.actions.has_mask
+          ? policy.outputs(observations, input(spec_.actions.size, &Batch::masks, legal))
+          : policy(observations);
 
-  for (int i = 0; i < group.count; ++i) {
-    const int copy = group.first + i;
-    Simulation& simulation = simulations[copy];
-    const int row = copy * length + t;
-    std::ranges::copy(seen.subspan(i * width, width), batch.observations.row(row).begin());
-    std::ranges::copy(outputs.subspan(i * output_width, output_width),
-                      batch.outputs.row(row).begin());
-    const std::span<Real> action = batch.actions.row(row);
-    policy.act(outputs.subspan(i * output_width, output_width), acting_, simulation.random, action);
-
-    const auto [reward, ending] = simulation.step(action);
+  const Real* next_row = outputs.values().data();
+  for (Player* player : group.playing) {
+    const std::span<Real> row = player->batch->outputs.row(player->row);
+    const std::span<Real> action = player->batch->actions.row(player->row);
+    write_row(next_row, row);
+    policy.act({next_row, row.size()}, acting_, player->simulation->random, action);
+    player->simulation->act(action);
+    next_row += row.size();
+  }
+  for (Player* player : group.playing) {
+    Simulation& simulation = *player->simulation;
+    Batch& batch = *player->batch;
+    const int row = player->row++;
+    const auto [reward, ending] = simulation.outcome();
     batch.rewards[row] = reward;
-    batch.endings[row] = ending == Ending::none && t == length - 1 ? Ending::paused : ending;
-    simulation.observe(batch.next_observations.row(row));
-    if (ending != Ending::none) {
-      const std::int64_t step = steps_taken + t * std::ssize(simulations) + copy + 1;
-      group.finished.push_back({step, simulation.total_reward, simulation.length});
-      simulation.reset();
-    }
+    batch.endings[row] = ending;
+    simulation.observe(player->observation);
+    write_row(player->observation, batch.next_observations.row(row));
+    if (ending == Ending::none) continue;
+    Episode& episode =
+        player->finished.emplace_back(Episode{row, simulation.total_reward, simulation.length,
+                                              std::vector<double>(spec_.metrics.size())});
+    if (!episode.metrics.empty()) simulation.measure(episode.metrics);
   }
-}
-
-void Collector::collect_episodes(const Policy& policy, Quota quota, Batch& batch) {
-  require(simulations.size() == 1, "whole episodes need a collector of one copy");
-  const EnvironmentSpec& environment = simulations[0].environment().spec();
-  Group& group = groups_[0];
-  int t = 0;
-  for (int episodes = 0; (episodes < quota.episodes || t < quota.steps) && episodes < quota.at_most;
-       ++episodes) {
-    do {
-      if (t == 0 || t == batch.size()) {
-        batch.resize(std::max(2 * t + 16, batch.size()), environment);
-      }
-      step(group, policy, t, 0, batch);
-    } while (batch.endings[t++] == Ending::none);
-  }
-  batch.resize(t, environment);
-  finish(batch);
 }
 
 void Collector::collect_rollout(const Policy& policy, int length, Batch& batch) {
-  batch.resize(Shape{static_cast<int>(simulations.size()), length}.size(),
-               simulations[0].environment().spec());
+  require(length >= 1, "a rollout needs at least one step, not {}", length);
+  const int copies = static_cast<int>(players_.size());
+  batch.resize(Shape{copies, length}.size(), spec_, policy.distribution->size);
+  for (Group& group : groups_) group.playing.clear();
+  for (int i = 0; i < copies; ++i) {
+    players_[i].batch = &batch;
+    players_[i].row = i * length;
+    players_[i].finished.clear();
+    groups_[group_of_[i]].playing.push_back(&players_[i]);
+  }
   parallel_for(static_cast<int>(groups_.size()), [&](int i) {
-    for (int t = 0; t < length; ++t) step(groups_[i], policy, t, length, batch);
+    for (int t = 0; t <= length; ++t) {
+      for (Player* player : groups_[i].playing) {
+        if (t > 0 && !player->simulation->is_over()) continue;
+        if (player->simulation->is_over()) player->simulation->reset();
+        player->simulation->observe(player->observation);
+      }
+      if (t < length) step(groups_[i], policy);
+    }
   });
-  finish(batch);
-}
 
-void Collector::finish(Batch& batch) {
   batch.finished.clear();
-  for (Group& group : groups_) {
-    batch.finished.insert(batch.finished.end(), group.finished.begin(), group.finished.end());
-    group.finished.clear();
+  for (int i = 0; i < copies; ++i) {
+    Ending& last = batch.endings[(i + 1) * length - 1];
+    if (last == Ending::none) last = Ending::paused;
+    for (Episode& episode : players_[i].finished) {
+      episode.step = steps_taken + episode.step % length * copies + i + 1;
+      batch.finished.push_back(std::move(episode));
+    }
   }
   std::ranges::sort(batch.finished, {}, &Episode::step);
+  finish(policy, batch);
+}
+
+// Episodes are played in waves. A wave's size depends only on those before it, and all of it is
+// kept, so no episode's own length decides whether it counts.
+void Collector::collect_episodes(const Policy& policy, Quota quota, Batch& batch) {
+  batch.finished.clear();
+  batch.resize(0, spec_, policy.distribution->size);
+  while (const int wave = next_wave(quota, batch)) {
+    start_episodes(static_cast<int>(batch.finished.size()), wave, quota.group);
+    parallel_for(group_of_[wave - 1] + 1, [&](int i) { play_episodes(groups_[i], policy); });
+    if (should_stop && should_stop()) {
+      batch.finished.clear();
+      return batch.resize(0, spec_);
+    }
+    int rows = batch.size();
+    int total = rows;
+    for (int i = 0; i < wave; ++i) total += players_[i].row;
+    batch.resize(total, spec_, policy.distribution->size);
+    for (Player& player : std::span(players_).first(wave)) {
+      batch.copy_rows(player.episode, player.row, rows);
+      rows += player.row;
+      batch.finished.emplace_back(std::move(player.finished[0])).step = steps_taken + rows;
+    }
+  }
+  finish(policy, batch);
+}
+
+// As many as the quota still needs. Of steps, it expects each new episode to be as long as the
+// longest so far, but trusts that no further than to double the batch.
+int Collector::next_wave(const Quota& quota, const Batch& batch) const {
+  const std::int64_t played = std::ssize(batch.finished);
+  const std::int64_t steps_left = quota.steps - batch.size();
+  std::int64_t wave = quota.episodes - played;
+  if (steps_left > 0) {
+    std::int64_t longest = 1;
+    for (const Episode& episode : batch.finished) longest = std::max(longest, episode.length);
+    const std::int64_t surely = (steps_left + spec_.time_limit - 1) / spec_.time_limit;
+    wave = std::max({wave, surely, std::min(played, steps_left / longest)});
+  }
+  wave = std::max<std::int64_t>(wave, 0);
+  wave += (quota.group - (played + wave) % quota.group) % quota.group;  // Whole groups.
+  wave = std::min<std::int64_t>({wave, quota.at_most - played, std::ssize(players_)});
+  return static_cast<int>(std::max<std::int64_t>(wave, 0));
+}
+
+// The first states come from one stream in turn, and all later chance from an episode's own.
+void Collector::start_episodes(int first, int count, int group_size) {
+  for (Group& group : groups_) group.playing.clear();
+  for (int i = 0; i < count; ++i) {
+    Player& player = players_[i];
+    if ((first + i) % group_size == 0) group_start_ = starts_;
+    starts_ = group_start_;
+    player.simulation->reset(starts_);
+    player.simulation->random = starts_.stream(steps_taken + first + i);
+    player.batch = &player.episode;
+    player.row = 0;
+    player.finished.clear();
+    groups_[group_of_[i]].playing.push_back(&player);
+  }
+}
+
+void Collector::play_episodes(Group& group, const Policy& policy) const {
+  for (Player* player : group.playing) player->simulation->observe(player->observation);
+  while (!group.playing.empty() && !(should_stop && should_stop())) {
+    for (Player* player : group.playing) {
+      if (player->row < player->episode.size()) continue;
+      const int rows = std::min(4 * player->row + 256, spec_.time_limit);
+      player->episode.resize(rows, spec_, policy.distribution->size);
+    }
+    step(group, policy);
+    std::erase_if(group.playing, [](Player* player) { return player->simulation->is_over(); });
+  }
+}
+
+void Collector::finish(const Policy& policy, Batch& batch) {
+  if (const Tensor* shared = policy.distribution->shared()) batch.shared = *shared;
   steps_taken += batch.size();
+}
+
+void Collector::visit_episodes(Archive& state) {
+  state("envs.random", starts_);
+  state("count.steps", steps_taken);
+}
+
+void Collector::visit_rollouts(Archive& state) {
+  std::vector<Simulation*> all;
+  all.reserve(players_.size());
+  for (const Player& player : players_) all.push_back(player.simulation);
+  state.of_each("envs.state", all, [](Simulation* s) { return std::span(s->state); });
+  state.of_each("envs.random", all, [](Simulation* s) { return s->random.state(); });
+  state.of_each("envs.length", all, [](Simulation* s) { return std::span(&s->length, 1); });
+  state.of_each("envs.return", all, [](Simulation* s) { return std::span(&s->total_reward, 1); });
+  state("count.steps", steps_taken);
+}
+
+int copies_for(const Quota& quota, const EnvironmentSpec& environment) {
+  const std::int64_t wanted = std::max(quota.episodes, std::min(quota.steps / 50, 32));
+  const std::int64_t fit = max_batch_rows(environment) / environment.time_limit;
+  return static_cast<int>(std::clamp<std::int64_t>(std::min(wanted, fit), 1, 64));
 }
 
 }  // namespace tapewalk

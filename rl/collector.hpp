@@ -2,17 +2,10 @@
 
 #include <deque>
 
-#include "rl/batch.hpp"
 #include "rl/policy.hpp"
+#include "rl/sampling.hpp"
 
 namespace tapewalk {
-
-// Enough episodes to make both `episodes` and `steps`, but never more than `at_most`.
-struct Quota {
-  int episodes = 1;
-  int steps = 0;
-  std::int64_t at_most = Shape::max_size;
-};
 
 // Runs a policy in copies of an environment and writes down what happens. Acting uses the policy's
 // ordinary forward(), on a tape that is reset at every step; learning runs the batch again.
@@ -21,28 +14,56 @@ class Collector {
   Collector(const Environment& environment, int copies, const Random& random,
             Acting acting = Acting::sample);
 
-  // Whole episodes, one after another, in a collector of one copy.
+  // Whole episodes, as many at a time as there are copies. Every one that is started is played to
+  // its end: keeping the first to finish would favour the short ones.
   void collect_episodes(const Policy& policy, Quota quota, Batch& batch);
 
   // `length` steps of every copy, each going on from where it was. Copy i fills rows i * length on.
   void collect_rollout(const Policy& policy, int length, Batch& batch);
 
-  std::vector<Simulation> simulations;
+  // What a checkpoint must hold, for each of those two.
+  void visit_episodes(Archive& state);
+  void visit_rollouts(Archive& state);
+
   std::int64_t steps_taken = 0;
 
+  // If set, it is asked at every step of an episode, and a yes leaves the batch empty.
+  std::function<bool()> should_stop;
+
  private:
-  // Copies that act together, in one forward pass. Groups run on different threads.
-  struct alignas(cache_line) Group {
-    int first = 0, count = 0;
-    Tape tape;
-    std::vector<Episode> finished;
+  // A copy of the environment, and where its steps go.
+  struct alignas(cache_line) Player {
+    Simulation* simulation = nullptr;
+    AlignedVector<Real> observation;  // Of its present state.
+    Batch* batch = nullptr;
+    int row = 0;
+    Batch episode;                  // Its rows so far, while their place in a batch is not known.
+    std::vector<Episode> finished;  // `step` is the row that each ended in.
   };
 
-  void step(Group& group, const Policy& policy, int t, int length, Batch& batch);
-  void finish(Batch& batch);
+  // Copies that act together, in one forward pass. Groups run on different threads.
+  struct alignas(cache_line) Group {
+    std::vector<Simulation> simulations;
+    std::vector<Player*> playing;
+    Tape tape;
+  };
 
-  std::deque<Group> groups_;
+  void step(Group& group, const Policy& policy) const;
+  void start_episodes(int first, int count, int group_size);
+  void play_episodes(Group& group, const Policy& policy) const;
+  int next_wave(const Quota& quota, const Batch& batch) const;
+  void finish(const Policy& policy, Batch& batch);
+
+  const EnvironmentSpec& spec_;
   Acting acting_;
+  std::deque<Group> groups_;
+  std::vector<Player> players_;
+  std::vector<int> group_of_;  // For each player.
+  Random starts_;              // Draws the first state of each whole episode.
+  Random group_start_;         // What it was for the first episode of the present group.
 };
+
+// How many copies suit a quota of whole episodes.
+int copies_for(const Quota& quota, const EnvironmentSpec& environment);
 
 }  // namespace tapewalk

@@ -1,38 +1,46 @@
 #include "rl/critic.hpp"
 
-namespace tapewalk {
+#include "nn/losses.hpp"
+#include "rl/returns.hpp"
 
-Critic::Critic(std::shared_ptr<Module> layers, const Module* standardize, double max_gradient_norm,
-               Random stream)
-    : network(std::move(layers)),
-      learner(*network, max_gradient_norm, stream),
-      standardize_(standardize) {
-  network->eval();
+namespace tapewalk {
+namespace {
+
+double critic_rate(const Settings& settings) {
+  return settings.critic_lr > 0 ? settings.critic_lr : settings.lr;
+}
+
+}  // namespace
+
+Critic::Critic(Job& job)
+    : job_(job),
+      encoder_(job.environment, job.networks.critic != nullptr,
+               job.settings.normalize_observations),
+      network_(make_network(job.networks.critic, encoder_, 1, 1, job.settings,
+                            stream_for(Purpose::critic_weights, job.settings.seed))),
+      optimizer_(job.plan.make_optimizer(network_->parameters(), critic_rate(job.settings))),
+      random_(stream_for(Purpose::critic_order, job.settings.seed)),
+      shards_(network_->parameters()) {
+  const std::vector<NamedParameter> policy = job.policy.parameters();
+  for (const auto& [name, parameter] : network_->parameters()) {
+    require(std::ranges::count(policy, parameter, &NamedParameter::parameter) == 0,
+            "the policy and the critic both use {}; they must share no parameter", name);
+  }
 }
 
 // [rows, observation_size] -> [rows]
 Var Critic::value(Var observations) const {
-  const Var output =
-      (*network)(standardize_ != nullptr ? (*standardize_)(observations) : observations);
+  const Var output = (*network_)(encoder_(observations));
   const int rows = observations.shape()[0];
   require(output.size() == rows, "the critic's network gave {}, not [{},1]", output.shape(), rows);
   return reshape(output, {rows});
 }
 
-double Critic::fit(const Batch& batch, Rows rows) {
-  double error = 0;
-  learner.descend(rows, [&](const auto& on_tape) {
-    const Var predictions = value(on_tape(batch.observations));
-    const Var loss = sum(square(predictions - on_tape(batch.returns))) / rows.count;
-    error += loss.item();
-    return loss;
-  });
-  return error;
-}
-
 void Critic::predict(Batch& batch) {
+  encoder_.follow(job_.observations);
   batch.baselines.resize({batch.size()});
-  compute_values(batch.observations, {0, batch.size()}, batch.baselines);
+  shards_.compute({0, batch.size()}, batch.baselines,
+                  [&](const Shard& shard) { return value(shard.of(batch.observations)); });
 }
 
 // Inside an episode, s' is the next row's s, whose value is known already.
@@ -44,12 +52,44 @@ void Critic::predict_next(Batch& batch) {
     if (ending == Ending::none) batch.next_values[t] = batch.baselines[t + 1];
     if (ending == Ending::truncated || ending == Ending::paused) cut_rows_.push_back(t);
   }
-  compute_values(batch.next_observations, {0, static_cast<int>(cut_rows_.size()), cut_rows_.data()},
-                 batch.next_values);
+  shards_.compute({0, static_cast<int>(cut_rows_.size()), cut_rows_.data()}, batch.next_values,
+                  [&](const Shard& shard) { return value(shard.of(batch.next_observations)); });
 }
 
-void Critic::compute_values(const Tensor& observations, Rows rows, Tensor& values) {
-  learner.compute(rows, values, [&](const auto& on_tape) { return value(on_tape(observations)); });
+void Critic::estimate_advantages(Batch& batch, double lambda, Metrics& metrics) {
+  predict(batch);
+  predict_next(batch);
+  compute_gae(batch, job_.settings.gamma, lambda);
+  metrics.add("explained_variance", explained_variance(batch.baselines, batch.returns));
+}
+
+void Critic::fit(const Batch& batch, Metrics& metrics, int epochs, int minibatch) {
+  encoder_.follow(job_.observations);
+  optimizer_->learning_rate = job_.annealing * critic_rate(job_.settings);
+  for (int epoch = 0; epoch < epochs; ++epoch) {
+    if (minibatch >= batch.size()) {
+      step(batch, {0, batch.size()}, metrics);
+    } else {
+      for (const Rows rows : minibatches_(batch.size(), minibatch, random_)) {
+        step(batch, rows, metrics);
+      }
+    }
+  }
+}
+
+void Critic::step(const Batch& batch, Rows rows, Metrics& metrics) {
+  tape_.reset();
+  const Var loss = shards_.mean(tape_, rows, [&](const Shard& shard) {
+    return mse_loss(value(shard.of(batch.observations)), shard.of(batch.returns));
+  });
+  metrics.add("value_loss", loss.item(), rows.count);
+  optimizer_->step(tape_.backward(loss), job_.max_gradient_norm());
+}
+
+void Critic::visit(Archive& state) {
+  state("critic", *network_);
+  state(job_.settings.optimizer + ".critic", *optimizer_);
+  state("critic.order", random_);
 }
 
 }  // namespace tapewalk

@@ -1,36 +1,40 @@
 #pragma once
 
-#include <memory>
-
-#include "rl/batch.hpp"
-#include "rl/learner.hpp"
+#include "rl/job.hpp"
 
 namespace tapewalk {
 
-// V(s): a network that learns to predict the return from an observation.
-class Critic {
+// V(s): a network that learns to predict the return from an observation. It shares nothing with
+// the policy, so the two can learn at the same time.
+class alignas(cache_line) Critic {
  public:
-  // The network has one output. If there is a `standardize`, observations pass through it first.
-  Critic(std::shared_ptr<Module> layers, const Module* standardize, double max_gradient_norm,
-         Random stream);
+  explicit Critic(Job& job);
 
   // Sets batch.baselines to V(s). They are plain numbers, so the policy's loss cannot reach V.
   void predict(Batch& batch);
 
-  // After predict(), sets batch.next_values to V(s'), except where the episode terminated.
-  void predict_next(Batch& batch);
+  // Sets batch.advantages by GAE, and batch.returns to the targets for fit(). Logs how much of
+  // their variance it explained.
+  void estimate_advantages(Batch& batch, double lambda, Metrics& metrics);
 
-  // One gradient step on the mean squared error to batch.returns; returns that error.
-  double fit(const Batch& batch, Rows rows);
+  // Lowers the mean squared error to batch.returns, and logs it. By default, in one step.
+  void fit(const Batch& batch, Metrics& metrics, int epochs = 1, int minibatch = Shape::max_size);
 
-  std::shared_ptr<Module> network;
-  Learner learner;
+  void visit(Archive& state);
 
  private:
   Var value(Var observations) const;
-  void compute_values(const Tensor& observations, Rows rows, Tensor& values);
+  void predict_next(Batch& batch);
+  void step(const Batch& batch, Rows rows, Metrics& metrics);
 
-  const Module* standardize_;
+  const Job& job_;
+  ObservationEncoder encoder_;
+  std::shared_ptr<Module> network_;
+  std::unique_ptr<Optimizer> optimizer_;
+  Random random_;
+  Tape tape_;
+  Shards shards_;
+  Minibatches minibatches_;
   std::vector<int> cut_rows_;
 };
 

@@ -4,8 +4,9 @@
 
 namespace tapewalk {
 
-// The tuned settings for this pair. An environment without its own gets general ones.
-Settings default_settings(const std::string& env, Algorithm algo);
+// The tuned settings for this pair. Any other environment or algorithm gets general ones, which
+// suit any units. `yours` are parts of your own for the settings to choose from.
+Settings default_settings(const std::string& env, Algorithm algo, const Parts& yours = {});
 
 // Named jobs.
 struct Preset {

@@ -1,82 +1,32 @@
 #include "rl/evaluate.hpp"
 
-#include <cmath>
-#include <utility>
+#include "base/moments.hpp"
 
 namespace tapewalk {
 namespace {
 
-constexpr int max_copies = 128;
-
-// Episodes that are played side by side, with one forward pass for a step of them all.
-class Episodes {
- public:
-  Episodes(const Environment& environment, const Policy& policy, Acting acting,
-           const Random& random)
-      : environment_(environment),
-        policy_(policy),
-        acting_(acting),
-        random_(random),
-        starts_(random.stream(0)),
-        action_(environment.spec().actions.numbers()) {}
-
-  // The first states come from one stream in turn, and all later chance from the episode's own.
-  void start_another() {
-    Simulation& simulation = running.emplace_back(environment_, starts_);
-    starts_ = std::exchange(simulation.random, random_.stream(++started));
-  }
-
-  void step() {
-    const int width = environment_.spec().observation_size;
-    const int count = running.size();
-    const auto observe = [&](std::span<Real> all) {
-      for (int i = 0; i < count; ++i) running[i].observe(all.subspan(i * width, width));
-    };
-    tape_.reset();
-    const Var outputs = policy_(tape_.record("observe", {count, width}, {}, observe, no_gradient));
-    const std::span<const Real> rows = outputs.values();
-    const int row_size = outputs.shape()[1];
-    for (int i = 0; i < count; ++i) {
-      Simulation& simulation = running[i];
-      policy_.act(rows.subspan(i * row_size, row_size), acting_, simulation.random, action_);
-      if (simulation.step(action_).ending != Ending::none) {
-        returns.push_back(simulation.total_reward);
-      }
-    }
-    steps += count;
-    std::erase_if(running, [](const Simulation& each) { return each.is_over(); });
-  }
-
-  std::vector<Simulation> running;
-  std::vector<Real> returns;
-  int started = 0;
-  std::int64_t steps = 0;
-
- private:
-  const Environment& environment_;
-  const Policy& policy_;
-  Acting acting_;
-  Random random_, starts_;
-  std::vector<Real> action_;
-  Tape tape_;
-};
-
-std::optional<Evaluation> play(const Environment& environment, const Policy& policy, int count,
+std::optional<Evaluation> play(const Environment& environment, const Policy& policy, int episodes,
                                const Random& random, Acting acting,
                                const std::function<bool()>& should_stop) {
-  require(count >= 1, "an evaluation needs at least one episode, not {}", count);
-  Episodes episodes(environment, policy, acting, random);
-  while (std::ssize(episodes.returns) < count) {
-    if (should_stop && should_stop()) return std::nullopt;
-    while (episodes.started < count && episodes.running.size() < max_copies) {
-      episodes.start_another();
+  require(episodes >= 1, "an evaluation needs at least one episode, not {}", episodes);
+  const int copies = copies_for({.episodes = episodes}, environment.spec());
+  Collector collector(environment, copies, random, acting);
+  collector.should_stop = should_stop;
+  Batch batch;
+  Moments returns;
+  Metrics metrics;
+  for (int left = episodes; left > 0; left -= copies) {
+    collector.collect_episodes(policy, {.episodes = std::min(left, copies)}, batch);
+    if (batch.finished.empty()) return std::nullopt;
+    for (const Episode& episode : batch.finished) {
+      returns.add(episode.total_reward);
+      for (std::size_t i = 0; i < episode.metrics.size(); ++i) {
+        metrics.add(environment.spec().metrics[i], episode.metrics[i]);
+      }
     }
-    episodes.step();
   }
-  RunningMoments moments(1);
-  moments.add(episodes.returns);
-  return Evaluation{count, moments.means[0], std::sqrt(std::max(0.0, moments.variances[0])),
-                    episodes.steps};
+  return Evaluation{episodes, returns.mean, returns.standard_deviation(), collector.steps_taken,
+                    metrics};
 }
 
 }  // namespace

@@ -1,39 +1,48 @@
 #include "rl/normalizers.hpp"
 
-#include <cmath>
+#include "base/moments.hpp"
 
 namespace tapewalk {
 
-// Chan's rule for joining the moments of the new rows to those of the old.
 void RunningMoments::add(std::span<const Real> rows) {
   const std::size_t columns = means.size();
-  const auto added = static_cast<std::int64_t>(rows.size() / columns);
-  if (added == 0) return;
-  count += added;
-  const double share = static_cast<double>(added) / count;
-  for (std::size_t column = 0; column < columns; ++column) {
-    double sum = 0;
-    double squares = 0;
-    for (std::size_t i = column; i < rows.size(); i += columns) {
-      const double offset = rows[i] - means[column];
-      sum += offset;
-      squares += offset * offset;
-    }
-    const double shift = sum / count;
-    means[column] += shift;
-    variances[column] = (1 - share) * variances[column] + squares / count - shift * shift;
+  const auto added = static_cast<int>(rows.size() / columns);
+  for (std::size_t i = 0; i < columns; ++i) {
+    Moments column{static_cast<double>(count), means[i], variances[i]};
+    column.add(moments_of(added, [&](int row) { return rows[row * columns + i]; }));
+    means[i] = column.mean;
+    variances[i] = column.variance;
   }
+  count += added;
+}
+
+void RunningMoments::visit(Archive& state, const std::string& name) {
+  state(name + ".count", count);
+  state(name + ".means", std::span(means));
+  state(name + ".variances", std::span(variances));
 }
 
 double RunningMoments::scale(int column) const {
-  const double noise = 1e-6 * std::abs(means[column]) + 1e-12;
-  return variances[column] > noise * noise ? 1 / std::sqrt(variances[column]) : 1;
+  return variances[column] > 1e-70 ? 1 / std::sqrt(variances[column]) : 0;  // A float holds that.
 }
 
-void Standardize::follow(const RunningMoments& moments) {
-  for (int i = 0; i < mean.size(); ++i) {
-    mean[i] = moments.means[i];
-    scale[i] = moments.scale(i);
+void ObservationStatistics::add(std::span<const Real> rows) {
+  moments.add(rows);
+  for (std::size_t column = 0; column < largest_whole.size(); ++column) {
+    double& largest = largest_whole[column];
+    for (std::size_t i = column; i < rows.size() && largest < HUGE_VAL; i += largest_whole.size()) {
+      const double size = std::abs(rows[i]);
+      largest = size == std::floor(size) ? std::max(largest, size) : HUGE_VAL;
+    }
+  }
+}
+
+void ObservationStatistics::visit(Archive& state) {
+  moments.visit(state, "observations");
+  if (state.lacks("observations.largest_whole")) {  // Such a run standardized every column.
+    std::ranges::fill(largest_whole, HUGE_VAL);
+  } else {
+    state("observations.largest_whole", std::span(largest_whole));
   }
 }
 
@@ -48,19 +57,26 @@ void Standardize::visit(Visitor& visitor) {
 }
 
 void RewardScaler::rescale(Batch& batch, double gamma) {
-  const int steps_each = batch.size() / static_cast<int>(discounted.size());
-  batch.returns.resize({batch.size()});
+  const int steps_each = batch.size() / static_cast<int>(discounted_.size());
+  rows_.resize(batch.size());
   for (int row = 0; row < batch.size(); ++row) {
-    double& so_far = discounted[row / steps_each];
-    so_far = gamma * so_far + batch.rewards[row];
-    batch.returns[row] = so_far;
+    double& so_far = discounted_[row / steps_each];
+    rows_[row] = so_far = gamma * so_far + batch.rewards[row];
     if (batch.endings[row] == Ending::terminated || batch.endings[row] == Ending::truncated) {
       so_far = 0;
     }
   }
-  moments.add(batch.returns);
-  const Real scale = moments.scale(0);
-  for (Real& reward : batch.rewards) reward = std::clamp<Real>(reward * scale, -10, 10);
+  moments_.add(rows_);
+
+  // Until the returns vary, their size is all there is to go by.
+  const double size = std::abs(moments_.means[0]);
+  const double scale = moments_.scale(0) > 0 ? moments_.scale(0) : size > 0 ? 1 / size : 1;
+  for (Real& reward : batch.rewards) reward *= scale;
+}
+
+void RewardScaler::visit(Archive& state) {
+  moments_.visit(state, "rewards");
+  state("rewards.discounted", std::span(discounted_));
 }
 
 }  // namespace tapewalk

@@ -1,9 +1,12 @@
 #pragma once
 
-// Keeping a network's inputs and targets near 1 in size, whatever the environment's units.
+// Keeping a network's inputs and targets near 1 in size, whatever the environment's units. Nothing
+// here clips, or scales one batch by its own spread: either would shrink rare, large rewards, and
+// so change which policy is best.
 
 #include "nn/module.hpp"
 #include "rl/batch.hpp"
+#include "rl/storage/archive.hpp"
 
 namespace tapewalk {
 
@@ -12,36 +15,51 @@ struct RunningMoments {
   explicit RunningMoments(int columns) : means(columns), variances(columns) {}
 
   void add(std::span<const Real> rows);
+  void visit(Archive& state, const std::string& name);
 
-  // 1 / deviation, or 1 for a column that has not varied yet.
+  // 1 / standard deviation. A column that has not varied says nothing, and gets 0.
   double scale(int column) const;
 
   std::int64_t count = 0;
   std::vector<double> means, variances;
 };
 
-// (x - mean) * scale for each column. It clips nothing, so it can be folded into a Linear after it.
+struct ObservationStatistics {
+  explicit ObservationStatistics(int columns) : moments(columns), largest_whole(columns) {}
+
+  void add(std::span<const Real> rows);
+  void visit(Archive& state);
+
+  RunningMoments moments;
+  std::vector<double> largest_whole;  // In size, of each column; infinite once it held a fraction.
+};
+
+// (x - mean) * scale for each column.
 class Standardize : public Module {
  public:
   explicit Standardize(int columns)
       : mean(Tensor::zeros({columns})), scale(Tensor::ones({columns})) {}
 
-  void follow(const RunningMoments& moments);
   Var forward(Var x) const override;
   void visit(Visitor& visitor) override;
 
   Tensor mean, scale;
 };
 
-// Divides rewards by the running deviation of the discounted return, and clips them to +-10. It
-// does not centre them: a shift would change whether ending an episode is good.
-struct RewardScaler {
-  explicit RewardScaler(int envs) : discounted(envs) {}
+// Divides rewards by the running standard deviation of the discounted return. It does not centre
+// them: a shift would change whether ending an episode is good.
+class RewardScaler {
+ public:
+  // A batch holds as many rows of each of `envs` copies, or whole episodes if that is 1.
+  explicit RewardScaler(int envs) : discounted_(envs) {}
 
   void rescale(Batch& batch, double gamma);
+  void visit(Archive& state);
 
-  RunningMoments moments{1};
-  std::vector<double> discounted;  // The return so far in each copy of the environment.
+ private:
+  RunningMoments moments_{1};
+  std::vector<double> discounted_;  // The return so far in each copy of the environment.
+  std::vector<Real> rows_;          // The same, after each step of a batch.
 };
 
 }  // namespace tapewalk

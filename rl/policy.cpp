@@ -2,77 +2,103 @@
 
 #include <cmath>
 
-#include "nn/categorical.hpp"
-#include "nn/gaussian.hpp"
+#include "rl/distributions.hpp"
 
 namespace tapewalk {
+namespace {
+
+Policy twin_of(const Policy& policy) {
+  require(policy.remake != nullptr,
+          "this Policy was put together by hand, and cannot make another network to copy into. To "
+          "keep its weights, use state_dict(policy)");
+  Policy twin = policy.remake();
+  require(twin.network != policy.network,
+          "to copy a Policy, the function that makes your network must make a new one each time");
+  return twin;
+}
+
+}  // namespace
+
+Policy::Policy(const EnvironmentSpec& environment, std::shared_ptr<Module> layers,
+               Real first_log_std)
+    : Policy(environment, ObservationEncoder(environment, true, false), std::move(layers),
+             standard_distribution(environment.actions, first_log_std, false)) {}
 
 // Always in evaluation mode: a step must get the same probability when it is learned from as when
 // it was taken, which dropout or batch statistics would spoil.
-Policy::Policy(const EnvironmentSpec& environment, std::shared_ptr<Module> layers,
-               Real first_log_std)
-    : network(std::move(layers)), output_size_(environment.actions.size) {
-  if (environment.actions.is_continuous) {
-    log_std.emplace(Tensor::full({output_size_}, first_log_std));
-  }
+Policy::Policy(const EnvironmentSpec& environment, ObservationEncoder input,
+               std::shared_ptr<Module> layers, std::unique_ptr<Distribution> actions)
+    : encoder(std::move(input)),
+      network(std::move(layers)),
+      distribution(std::move(actions)),
+      has_mask_(environment.actions.has_mask) {
   network->eval();
+  for (const NamedParameter& each : distribution->parameters()) {
+    if (each.name == "log_std") log_std = each.parameter;
+  }
+}
+
+Policy::Policy(const Policy& other) : Policy(twin_of(other)) { *this = other; }
+
+// Into the weights that are here if they fit, so that whatever trains them goes on doing so.
+Policy& Policy::operator=(const Policy& other) {
+  if (this == &other) return *this;
+  if (!network || to_string() != other.to_string()) *this = twin_of(other);
+  const std::vector<Entry> from = const_cast<Policy&>(other).state();  // It is only read.
+  const std::vector<Entry> to = state();
+  for (std::size_t i = 0; i < to.size(); ++i) to[i].edit() = from.at(i).value();
+  can_sample = other.can_sample;
+  return *this;
+}
+
+Var Policy::unmasked(Var observations) const {
+  const Var raw = network->forward(encoder(observations));
+  if (raw.shape() != Shape{observations.shape()[0], distribution->size}) {
+    fail("the policy's network turned {} into {}, not rows of {}", observations.shape(),
+         raw.shape(), distribution->size);
+  }
+  return distribution->forward(raw);
 }
 
 Var Policy::forward(Var observations) const {
-  const Var outputs = network->forward(standardize ? (*standardize)(observations) : observations);
-  if (outputs.shape() != Shape{observations.shape()[0], output_size_}) {
-    fail("the policy's network turned {} into {}, not rows of {}", observations.shape(),
-         outputs.shape(), output_size_);
-  }
-  return stretch ? (*stretch)(outputs) : outputs;
+  require(!has_mask_, "this environment masks actions: call policy.outputs(observations, masks)");
+  return unmasked(observations);
 }
 
-// centre + radius x, written as (x - mean) * scale.
-void Policy::stretch_to(const ActionSpace& space) {
-  const double radius = log_std ? (space.high[0] - space.low[0]) / 2 : 0;
-  if (!log_std || !std::isfinite(radius)) return;
-  stretch.emplace(output_size_);
-  std::ranges::fill(stretch->mean, -(space.low[0] + radius) / radius);
-  std::ranges::fill(stretch->scale, radius);
-  for (Real& value : log_std->edit()) value += std::log(radius);
+// log 0 is -infinity, the logit of an action that has probability 0.
+Var Policy::outputs(Var observations, Var masks) const {
+  return unmasked(observations) + log(masks);
+}
+
+Var Policy::outputs(const Shard& shard, const Batch& batch) const {
+  const Var observations = shard.of(batch.observations);
+  return has_mask_ ? outputs(observations, shard.of(batch.masks)) : forward(observations);
+}
+
+Var Policy::outputs(Tape& tape, const Simulation& simulation) const {
+  const std::vector<Real> seen = simulation.observation();
+  const Var observations = tape.constant({1, static_cast<int>(seen.size())}, seen);
+  if (!has_mask_) return forward(observations);
+  const std::span<const bool> legal = simulation.legal();
+  return outputs(observations,
+                 tape.constant(Tensor::vector(std::vector<Real>(legal.begin(), legal.end()))));
 }
 
 // The network's tensors keep their own names, so that they match a plain torch.nn.Sequential.
 void Policy::visit(Visitor& visitor) {
   network->visit(visitor);
-  if (log_std) visitor.parameter("log_std", *log_std);
-  if (standardize) visitor.child("standardize", *standardize);
-  if (stretch) visitor.child("stretch", *stretch);
-}
-
-Policy::Score Policy::score(Var outputs, Var actions) const {
-  if (!log_std) {
-    const Categorical choice(outputs);
-    return {choice.log_prob(actions), choice.entropy()};
-  }
-  const Gaussian bell(outputs, outputs.tape().parameter(*log_std));
-  return {bell.log_prob(actions), bell.entropy()};
+  distribution->visit(visitor);
+  if (encoder.standardize) visitor.child("standardize", *encoder.standardize);
 }
 
 void Policy::act(std::span<const Real> outputs, Acting acting, Random& random,
                  std::span<Real> action) const {
-  if (acting == Acting::most_likely) return most_likely(outputs, action);
-  if (!log_std) {
-    action[0] = Categorical::pick(outputs, random);
-    return;
+  if (acting == Acting::sample) {
+    require(can_sample, "the policy's file has no log_std, so there is no way to sample from it");
+    return distribution->sample(outputs, random, action);
   }
-  for (int i = 0; i < output_size_; ++i) {
-    action[i] = Gaussian::draw(outputs[i], log_std->value()[i], random);
-  }
-}
-
-void Policy::most_likely(std::span<const Real> outputs, std::span<Real> action) const {
   for (const Real output : outputs) require(!std::isnan(output), "the policy's output is NaN");
-  if (log_std) {
-    std::ranges::copy(outputs, action.begin());
-  } else {
-    action[0] = std::ranges::max_element(outputs) - outputs.begin();
-  }
+  distribution->most_likely(outputs, action);
 }
 
 }  // namespace tapewalk

@@ -1,51 +1,69 @@
 #pragma once
 
-#include <memory>
-#include <optional>
-
-#include "envs/environment.hpp"
-#include "nn/module.hpp"
-#include "rl/normalizers.hpp"
+#include "nn/shards.hpp"
+#include "rl/batch.hpp"
+#include "rl/distribution.hpp"
+#include "rl/encoder.hpp"
 
 namespace tapewalk {
 
 enum class Acting { sample, most_likely };
 
-// pi(action | observation). A network gives the logits of a Categorical for choices, or the means
-// of a Gaussian for numbers. The Gaussian's log_std is learned too, and is the same in every state.
+// pi(action | observation):  observation -> encoder -> network -> distribution -> action
 class Policy : public Module {
  public:
+  // With logits for choices, and for numbers the means of a Gaussian.
   Policy(const EnvironmentSpec& environment, std::shared_ptr<Module> layers,
          Real first_log_std = 0);
+  Policy(const EnvironmentSpec& environment, ObservationEncoder input,
+         std::shared_ptr<Module> layers, std::unique_ptr<Distribution> actions);
+
+  // A copy has weights of its own.
+  Policy(const Policy& other);
+  Policy& operator=(const Policy& other);
+  Policy(Policy&&) = default;
+  Policy& operator=(Policy&&) = default;
 
   // Observations [rows, observation_size] -> logits or means [rows, n]
   Var forward(Var observations) const override;
   void visit(Visitor& visitor) override;
 
-  struct Score {
-    Var log_prob, entropy;  // Each [rows].
-  };
-  Score score(Var outputs, Var actions) const;
+  // The same where actions are masked, with masks [rows, n] that are 0 for an illegal one.
+  Var outputs(Var observations, Var masks) const;
+  // The same for some rows of a batch, or for the present state of a simulation, masked or not.
+  Var outputs(const Shard& shard, const Batch& batch) const;
+  Var outputs(Tape& tape, const Simulation& simulation) const;
+
+  // The log-probability of each action, and the entropy where it was taken.
+  ActionScore score(Var outputs, Var actions) const {
+    return distribution->score(outputs, actions);
+  }
+  ActionScore score(const Shard& shard, const Batch& batch) const {
+    return score(outputs(shard, batch), shard.of(batch.actions));
+  }
+
+  // KL(the policy that acted || the one with these outputs), for each row of the shard.
+  Var kl(const Shard& shard, const Batch& batch, Var outputs) const {
+    return distribution->kl(shard.of(batch.outputs), batch.shared, outputs);
+  }
 
   // One action, from one row of outputs.
   void act(std::span<const Real> outputs, Acting acting, Random& random,
            std::span<Real> action) const;
 
-  // Lets the network and log_std work as if the actions' range were -1 to 1. Call it before
-  // training.
-  void stretch_to(const ActionSpace& space);
-
-  // An observation passes through these in turn.
-  std::optional<Standardize> standardize;
+  ObservationEncoder encoder;
   std::shared_ptr<Module> network;
-  std::optional<Standardize> stretch;
+  std::unique_ptr<Distribution> distribution;
+  Parameter* log_std = nullptr;  // The distribution's, if it has one.
 
-  std::optional<Parameter> log_std;  // Only for continuous actions.
+  bool can_sample = true;          // Not if it came from a file that has only the means.
+  Choices distribution_settings;   // Those that chose and shaped a distribution of your own.
+  std::function<Policy()> remake;  // Makes an untrained twin, for copying.
 
  private:
-  void most_likely(std::span<const Real> outputs, std::span<Real> action) const;
+  Var unmasked(Var observations) const;
 
-  int output_size_;
+  bool has_mask_;
 };
 
 }  // namespace tapewalk

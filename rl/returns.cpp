@@ -1,30 +1,8 @@
 #include "rl/returns.hpp"
 
-#include <cmath>
+#include "base/moments.hpp"
 
 namespace tapewalk {
-namespace {
-
-struct Moments {
-  double mean = 0, variance = 0;
-};
-
-// Of value(0), ..., value(count - 1).
-template <class Value>
-Moments moments_of(int count, const Value& value) {
-  Moments result;
-  for (int i = 0; i < count; ++i) {
-    result.mean += double{value(i)} - value(0);  // Exact if all are equal.
-  }
-  result.mean = count > 0 ? value(0) + result.mean / count : 0;
-  for (int i = 0; i < count; ++i) {
-    result.variance += (value(i) - result.mean) * (value(i) - result.mean);
-  }
-  result.variance /= count;
-  return result;
-}
-
-}  // namespace
 
 // Backwards, so that each sum is one step from the last: linear time, where the definition is
 // quadratic.
@@ -57,21 +35,33 @@ void subtract_baselines(Batch& batch) {
   }
 }
 
-//   delta_t = r_t + gamma V(s_t+1) - V(s_t)
+//   delta_t = r_t + gamma V(s_t+1) - V(s_t)    the TD error
 //   A_t = delta_t + gamma lambda A_t+1
 // Only after a true termination is the future worth 0. Where time ran out, or the batch did, the
 // critic's estimate stands in for the rewards that would have come.
-void compute_gae(Batch& batch, double gamma, double lambda) {
+static void sum_td_errors(Batch& batch, double gamma, double lambda) {
   batch.advantages.resize({batch.size()});
-  batch.returns.resize({batch.size()});
   for (int t = 0; t < batch.size(); ++t) {
     const double future = batch.endings[t] == Ending::terminated ? 0 : batch.next_values[t];
     batch.advantages[t] = batch.rewards[t] + gamma * future - batch.baselines[t];
   }
   discounted_sums(batch.advantages, batch.endings, gamma * lambda, batch.advantages);
+}
+
+void compute_gae(Batch& batch, double gamma, double lambda) {
+  sum_td_errors(batch, gamma, lambda);
+  batch.returns.resize({batch.size()});
   for (int t = 0; t < batch.size(); ++t) {
     batch.returns[t] = batch.advantages[t] + batch.baselines[t];
   }
+}
+
+void compute_episode_gae(Batch& batch, double gamma, double lambda) {
+  batch.next_values.resize({batch.size()});
+  for (int t = 0; t < batch.size(); ++t) {
+    batch.next_values[t] = batch.endings[t] == Ending::none ? batch.baselines[t + 1] : 0;
+  }
+  sum_td_errors(batch, gamma, lambda);
 }
 
 void discount_steps(Tensor& weights, std::span<const Ending> endings, double gamma) {
@@ -82,16 +72,22 @@ void discount_steps(Tensor& weights, std::span<const Ending> endings, double gam
 }
 
 void normalize(std::span<Real> values) {
-  const auto [mean, variance] = moments_of(std::ssize(values), [&](int i) { return values[i]; });
-  const double scale = 1 / (std::sqrt(variance) + 1e-8);
-  for (Real& value : values) value = (value - mean) * scale;
+  const Moments moments = moments_of(values);
+  const double scale = moments.variance > 0 ? 1 / moments.standard_deviation() : 0;
+  for (Real& value : values) value = (value - moments.mean) * scale;
+}
+
+void normalize_advantages(Batch& batch, const Settings& settings) {
+  if (settings.normalize_advantages) return normalize(batch.advantages);
+  if (!settings.center_advantages) return;
+  const double mean = moments_of(batch.advantages).mean;
+  for (Real& advantage : batch.advantages) advantage -= mean;
 }
 
 double explained_variance(const Tensor& predictions, const Tensor& targets) {
-  const int count = targets.size();
-  const double total = moments_of(count, [&](int i) { return targets[i]; }).variance;
+  const double total = moments_of(targets).variance;
   const double left =
-      moments_of(count, [&](int i) { return targets[i] - predictions[i]; }).variance;
+      moments_of(targets.size(), [&](int i) { return targets[i] - predictions[i]; }).variance;
   return total > 0 ? 1 - left / total : 0;
 }
 

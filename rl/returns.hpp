@@ -7,6 +7,9 @@
 
 namespace tapewalk {
 
+enum class Returns { total, to_go };
+inline const std::vector<std::string> returns_names{"total", "to-go"};
+
 // sums[t] = terms[t] + decay * sums[t + 1], starting afresh at each ending. Of rewards and gamma,
 // this is the reward-to-go. `sums` may be `terms` itself.
 void discounted_sums(const Tensor& terms, std::span<const Ending> endings, double decay,
@@ -22,13 +25,19 @@ void subtract_baselines(Batch& batch);
 // Sets batch.advantages, and batch.returns to the critic's targets.
 void compute_gae(Batch& batch, double gamma, double lambda);
 
+// The same advantages for whole episodes, after whose end nothing is expected. Leaves the returns.
+void compute_episode_gae(Batch& batch, double gamma, double lambda);
+
 // Multiplies step t of each episode by gamma^t.
 void discount_steps(Tensor& weights, std::span<const Ending> endings, double gamma);
 
-// To mean 0 and deviation 1. Values that are all equal become 0.
+// To mean 0 and standard deviation 1. Values that are all equal become 0.
 void normalize(std::span<Real> values);
 
-// The share of the targets' variance that the predictions account for; 0 if the targets have none.
+// Centres or normalizes batch.advantages, if the settings say so.
+void normalize_advantages(Batch& batch, const Settings& settings);
+
+// The fraction of the targets' variance that the predictions account for; 0 if they have none.
 double explained_variance(const Tensor& predictions, const Tensor& targets);
 
 }  // namespace tapewalk

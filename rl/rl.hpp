@@ -1,14 +1,14 @@
 #pragma once
 
-// Policy-gradient methods. Start reading at reinforce.cpp.
+// Policy-gradient methods. Start reading at algorithms/reinforce.cpp.
 
 #include "envs/envs.hpp"
 #include "nn/nn.hpp"
-#include "rl/algorithms.hpp"
 #include "rl/baselines.hpp"
-#include "rl/checkpoint.hpp"
+#include "rl/clipped_gain.hpp"
 #include "rl/defaults.hpp"
-#include "rl/evaluate.hpp"
-#include "rl/policy_file.hpp"
-#include "rl/returns.hpp"
+#include "rl/distributions.hpp"
+#include "rl/groups.hpp"
+#include "rl/storage/checkpoint.hpp"
+#include "rl/storage/policy_file.hpp"
 #include "rl/trainer.hpp"

@@ -1,71 +1,70 @@
 #pragma once
 
-#include <cstdint>
-#include <string>
-#include <vector>
-
+#include "base/fields.hpp"
 #include "nn/sequential.hpp"
+#include "rl/parts.hpp"
 
 namespace tapewalk {
 
-enum class Algorithm { reinforce, a2c, ppo };
-enum class Returns { total, to_go };
-enum class Baseline { none, mean, leave_one_out, value };
 enum class Network { mlp, own };
 enum class Init { uniform, orthogonal };
 
-// All that decides a run. fields.cpp says what each one means and may be, and defaults.cpp has
-// tuned values for each environment and algorithm.
+// All that decides a run. The members are what every algorithm has; settings.cpp says what each
+// means and may be. An algorithm's own settings go by name: settings.set("clip", 0.1).
 struct Settings {
   std::string env = "CartPole-v1";
   Algorithm algo = Algorithm::reinforce;
   std::int64_t seed = 0;
   int threads = 0;
 
-  // The budget: one of these two, with 0 in the other.
+  // The budget: one of these three, with 0 in the others.
   std::int64_t steps = 300'000;
   std::int64_t episodes = 0;
+  std::int64_t updates = 0;
 
   Network network = Network::mlp;
   std::vector<int> hidden{32};
   Activation activation = Activation::tanh;
   Init init = Init::uniform;
+  std::string distribution = "standard";
   double log_std = 0;
 
+  std::string optimizer = "adam";
   double lr = 1e-2;
   double critic_lr = 0;
   bool anneal = false;
   double max_gradient_norm = 0;
   double gamma = 0.99;
   double entropy_bonus = 0;
+  bool center_advantages = false;  // Normalizing them does that too.
   bool normalize_advantages = false;
   bool normalize_observations = false;
   bool normalize_rewards = false;
   bool normalize_actions = false;
 
-  // REINFORCE. The batch is one of batch_episodes and batch_steps, with 0 in the other.
-  Returns returns = Returns::to_go;
-  bool discount_steps = false;
-  Baseline baseline = Baseline::none;
-  int batch_episodes = 1;
-  int batch_steps = 0;
-  int critic_steps = 1;
-
-  // A2C and PPO
-  int envs = 8;
-  int rollout = 32;
-  double lambda = 0.95;
-
-  // PPO
-  int epochs = 4;
-  int minibatch = 128;
-  double clip = 0.2;
-
   int eval_episodes = 100;
 
-  bool operator==(const Settings&) const = default;
-  bool has_critic() const { return algo != Algorithm::reinforce || baseline == Baseline::value; }
-  double critic_rate() const { return critic_lr > 0 ? critic_lr : lr; }
+  Choices own{};          // What has been set of the algorithm's and the other parts' settings.
+  Choices env_options{};  // The environment's.
+  Parts parts{};          // Yours, for the settings to choose from.
+
+  // Any setting, by the name that its flag has, and an environment's option as "env.NAME".
+  template <class Value>
+  Settings& set(const std::string& name, const Value& value) {
+    return set({{name, fmt::format("{}", value)}});
+  }
+  Settings& set(const Choices& choices);
+  std::string get(const std::string& name) const;
+
+  // A copy with several changed: with("epochs=1 hidden=64,64").
+  Settings with(std::string_view changes) const;
+
+  // Declares the members from `seed` on.
+  void visit(Fields& fields);
+  bool operator==(const Settings& other) const;
 };
+
+// Every setting that has a say in the result, as text. That leaves out `threads`.
+Choices choices_of(const Settings& settings);
 
 }  // namespace tapewalk

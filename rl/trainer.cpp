@@ -1,97 +1,134 @@
 #include "rl/trainer.hpp"
 
 #include "nn/schedules.hpp"
-#include "rl/fields.hpp"
 
 namespace tapewalk {
 namespace {
 
-const Settings& validated(const Settings& settings, const Environment& environment) {
-  validate(settings, environment.spec());
-  return settings;
-}
-
-int copies(const Settings& settings) {
-  return settings.algo == Algorithm::reinforce ? 1 : settings.envs;
+int copies_of(const Job& job) {
+  const Sampling& sampling = job.plan.sampling;
+  return sampling.rollout > 0 ? sampling.envs : copies_for(sampling.quota, job.environment);
 }
 
 }  // namespace
 
 Trainer::Trainer(const Environment& environment, const Settings& settings, const Networks& networks)
-    : environment_(environment),
-      settings_(validated(settings, environment)),
-      agent_(environment.spec(), settings, networks),
-      collector_(environment, copies(settings), stream_for(Purpose::training, settings.seed)),
-      observation_moments_(environment.spec().observation_size),
-      reward_scaler_(copies(settings)) {
-  settings_.env = environment.spec().name;
-  require(networks.any() || settings.network != Network::own,
-          "the settings ask for networks of your own, but none were given");
-  if (networks.any()) settings_.network = Network::own;
-}
+    : environment_(environment.with_options(settings.env_options)),
+      job_(environment_.spec(), settings, networks),
+      learner_(job_.plan.make_learner(job_)),
+      collector_(environment_, copies_of(job_), stream_for(Purpose::training, settings.seed)),
+      reward_scaler_(std::max(job_.plan.sampling.envs, 1)),
+      metrics_({"policy_loss", "entropy", "gradient_norm", "learning_rate", "value_loss",
+                "explained_variance", "kl", "clip_fraction"}) {}
 
-Update Trainer::update() {
+const Metrics& Trainer::update() {
+  const auto failure = [&](const std::exception& error, const char* hint) {
+    return Divergence(fmt::format("training failed in update {}, after {} steps: {}{}",
+                                  updates_ + 1, steps(), error.what(), hint));
+  };
   try {
-    if (settings_.anneal) anneal();
+    if (job_.policy.encoder.standardize && job_.observations.moments.count == 0) warm_up();
+    job_.annealing = settings().anneal ? linear_decay(progress(), 1) : 1;
     collect();
-    if (settings_.normalize_rewards) reward_scaler_.rescale(batch_, settings_.gamma);
-    const Update result = learn();
-
-    // Only between batches, so that a batch is learned from as it was seen.
-    if (settings_.normalize_observations) {
-      observation_moments_.add(batch_.observations);
-      agent_.policy.standardize->follow(observation_moments_);
-    }
-    episodes_ += std::ssize(batch_.finished);
-    gradient_steps_ += result.gradient_steps;
-    ++updates_;
-    return result;
+    learn();
+    return metrics_;
+  } catch (const EnvironmentFault& error) {
+    throw failure(error, "");
   } catch (const Error& error) {
-    throw Divergence(fmt::format("training failed in update {}, after {} steps: {}", updates_ + 1,
-                                 steps(), error.what()));
+    const std::string_view text = error.what();
+    const bool is_overflow = text.find("NaN") != text.npos || text.find("inf") != text.npos ||
+                             text.find("nan") != text.npos;
+    throw failure(error, is_overflow && gradient_steps_ > 0
+                             ? "\nIf its weights grew too large, lower --lr."
+                             : "");
   }
 }
 
-void Trainer::anneal() {
-  const double factor = linear_decay(progress(), 1);
-  agent_.actor.adam.learning_rate = factor * settings_.lr;
-  if (agent_.critic) agent_.critic->learner.adam.learning_rate = factor * settings_.critic_rate();
+const Metrics& Trainer::update(const Batch& batch) {
+  job_.annealing = settings().anneal ? linear_decay(progress(), 1) : 1;
+  batch_ = batch;
+  collector_.steps_taken += batch.size();
+  learn();
+  return metrics_;
+}
+
+// Finds the observations' units before anything is learned. One gradient in raw units of a million
+// would fill Adam's second moments, and stall it for thousands of steps.
+void Trainer::warm_up() {
+  const int steps =
+      static_cast<int>(std::min<std::int64_t>(500, max_batch_rows(job_.environment) / 2));
+  Collector(environment_, 2, stream_for(Purpose::warm_up, settings().seed))
+      .collect_rollout(job_.policy, steps, batch_);
+  observe(batch_);
 }
 
 void Trainer::collect() {
-  if (settings_.algo != Algorithm::reinforce) {
-    return collector_.collect_rollout(agent_.policy, settings_.rollout, batch_);
+  const Sampling& sampling = job_.plan.sampling;
+  if (sampling.rollout > 0)
+    return collector_.collect_rollout(job_.policy, sampling.rollout, batch_);
+  Quota quota = sampling.quota;
+  if (const std::int64_t left = settings().episodes - episodes_; left > 0) {
+    quota.at_most = (left + quota.group - 1) / quota.group * quota.group;
   }
-  const int least = settings_.baseline == Baseline::leave_one_out ? 2 : 1;
-  const std::int64_t left =
-      settings_.episodes > episodes_ ? settings_.episodes - episodes_ : Shape::max_size;
-  collector_.collect_episodes(agent_.policy,
-                              {.episodes = std::max(settings_.batch_episodes, least),
-                               .steps = settings_.batch_steps,
-                               .at_most = left},
-                              batch_);
+  collector_.collect_episodes(job_.policy, quota, batch_);
 }
 
-Update Trainer::learn() {
-  if (settings_.algo == Algorithm::reinforce) return reinforce(agent_, batch_, settings_);
-  if (settings_.algo == Algorithm::a2c) return a2c(agent_, batch_, settings_);
-  return ppo(agent_, batch_, settings_);
+void Trainer::learn() {
+  if (settings().normalize_rewards) reward_scaler_.rescale(batch_, settings().gamma);
+  learner_->optimizer->learning_rate = job_.annealing * settings().lr;
+  const std::int64_t steps_before = optimizer_steps();
+  metrics_.clear();
+  metrics_.add("learning_rate", learning_rate());
+  learner_->update(batch_, metrics_);
+  observe(batch_);  // Only now, so that a batch is learned from as it was seen.
+
+  episodes_ += std::ssize(batch_.finished);
+  gradient_steps_ += std::max<std::int64_t>(optimizer_steps() - steps_before, 1);
+  ++updates_;
+}
+
+void Trainer::observe(const Batch& batch) {
+  if (!job_.policy.encoder.standardize) return;
+  job_.observations.add(batch.observations);
+  job_.policy.encoder.follow(job_.observations);
+}
+
+std::int64_t Trainer::optimizer_steps() const {
+  return std::ranges::max_element(learner_->optimizer->slots(), {}, &Optimizer::Slot::steps)->steps;
 }
 
 double Trainer::progress() const {
-  return settings_.steps > 0 ? static_cast<double>(steps()) / settings_.steps
-                             : static_cast<double>(episodes_) / settings_.episodes;
+  if (settings().steps > 0) return 1.0 * steps() / settings().steps;
+  if (settings().episodes > 0) return 1.0 * episodes_ / settings().episodes;
+  return 1.0 * updates_ / settings().updates;
 }
 
 Evaluation Trainer::evaluate() const {
-  require(settings_.eval_episodes > 0, "the settings ask for no evaluation episodes");
+  require(settings().eval_episodes > 0, "the settings ask for no evaluation episodes");
   try {
-    return tapewalk::evaluate(environment_, agent_.policy, settings_.eval_episodes,
-                              stream_for(Purpose::evaluation, settings_.seed));
+    return tapewalk::evaluate(environment_, job_.policy, settings().eval_episodes,
+                              stream_for(Purpose::evaluation, settings().seed));
   } catch (const Error& error) {
     throw Divergence(
         fmt::format("the evaluation after {} steps failed: {}", steps(), error.what()));
   }
+}
+
+void Trainer::visit(Archive& state) {
+  state("policy", job_.policy);
+  state(settings().optimizer + ".policy", *learner_->optimizer);
+  state("policy.order", learner_->random);
+  learner_->visit(state);
+  job_.observations.visit(state);
+  reward_scaler_.visit(state);
+  if (job_.plan.sampling.rollout > 0) {
+    collector_.visit_rollouts(state);
+  } else {
+    collector_.visit_episodes(state);
+  }
+  state("count.episodes", episodes_);
+  state("count.updates", updates_);
+  state("count.gradient_steps", gradient_steps_);
 }
 
 }  // namespace tapewalk

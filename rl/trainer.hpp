@@ -1,12 +1,12 @@
 #pragma once
 
-#include "rl/algorithms.hpp"
 #include "rl/collector.hpp"
 #include "rl/evaluate.hpp"
+#include "rl/learner.hpp"
 
 namespace tapewalk {
 
-// A run cannot go on: most often, its numbers have stopped being finite.
+// A run cannot go on: its numbers have stopped being finite, or its environment is at fault.
 struct Divergence : Failure {
   using Failure::Failure;
 };
@@ -22,20 +22,27 @@ class Trainer {
   Trainer(const Environment& environment, const Settings& settings, const Networks& networks = {});
   Trainer(const Environment&&, const Settings&, const Networks& = {}) = delete;
 
-  // Throws a Divergence that says where it happened.
-  Update update();
+  // Collects a batch and learns from it. Throws a Divergence that says where it happened.
+  const Metrics& update();
 
-  double progress() const;  // The share of the budget that is used.
+  // The same with a batch from elsewhere, which the present policy must have played.
+  const Metrics& update(const Batch& batch);
+
+  double progress() const;  // The fraction of the budget that is used.
   bool is_done() const { return progress() >= 1; }
 
   // Fresh episodes with the most likely action; settings().eval_episodes of them.
   Evaluation evaluate() const;
 
-  const Settings& settings() const { return settings_; }
-  const Environment& environment() const { return environment_; }
-  Policy& policy() { return agent_.policy; }
+  // Names all that the run needs to go on exactly as if it had never stopped.
+  void visit(Archive& state);
+
+  const Settings& settings() const { return job_.settings; }
+  const Environment& environment() const { return environment_; }  // With the settings' options.
+  Policy& policy() { return job_.policy; }
+  Job& job() { return job_; }
   const Batch& batch() const { return batch_; }  // The latest.
-  double learning_rate() const { return agent_.actor.adam.learning_rate; }
+  double learning_rate() const { return learner_->optimizer->learning_rate; }
 
   std::int64_t steps() const { return collector_.steps_taken; }
   std::int64_t episodes() const { return episodes_; }
@@ -43,18 +50,19 @@ class Trainer {
   std::int64_t gradient_steps() const { return gradient_steps_; }
 
  private:
-  friend class Checkpoint;
-  void anneal();
+  void warm_up();
   void collect();
-  Update learn();
+  void learn();
+  void observe(const Batch& batch);
+  std::int64_t optimizer_steps() const;
 
   const Environment& environment_;
-  Settings settings_;
-  Agent agent_;
+  Job job_;
+  std::unique_ptr<Learner> learner_;
   Collector collector_;
-  Batch batch_;
-  RunningMoments observation_moments_;
   RewardScaler reward_scaler_;
+  Batch batch_;
+  Metrics metrics_;
   std::int64_t episodes_ = 0, updates_ = 0, gradient_steps_ = 0;
 };
 

@@ -8,42 +8,50 @@
 namespace tapewalk {
 namespace {
 
-Tensor first_observations(const Environment& environment) {
+// As a network of your own gets them before anything is standardized.
+Tensor first_inputs(const Environment& environment, const ObservationEncoder& encoder) {
   Tensor observations = Tensor::zeros({4, environment.spec().observation_size});
-  for (int i = 0; i < 4; ++i) Simulation(environment, Random(i)).observe(observations.row(i));
-  return observations;
+  const std::vector<Simulation> simulations = make_simulations(environment, 4, Random(0));
+  for (int i = 0; i < 4; ++i) simulations[i].observe(observations.row(i));
+  Tape tape;
+  return encoder(tape.constant(observations)).tensor();
 }
 
-void require_sound(const Environment& environment, const Networks& networks,
+void require_sound(const Environment& environment, const Settings& settings,
+                   const Networks& networks, int steps,
                    Verdict (*check_network)(Module&, const Tensor&)) {
-  const Verdict physics = check_env(environment);
+  const Verdict physics = steps > 0 ? check_env(environment, steps) : Verdict{};
   require(bool(physics), "{}", physics.problem);
 
   const auto check = [&](const char* role, const NetworkMaker& make, int outputs) {
     if (!make) return;
     Random random(0);
-    const auto network = make(environment.spec().observation_size, outputs, random);
+    const ObservationEncoder encoder(environment.spec(), true, false);
+    const auto network = make(encoder.inputs(), outputs, random);
     require(network != nullptr, "the function that makes the {}'s network returned null", role);
-    const Verdict verdict = check_network(*network, first_observations(environment));
+    const Verdict verdict = check_network(*network, first_inputs(environment, encoder));
     require(bool(verdict), "the {}'s network: {}", role, verdict.problem);
   };
-  check("policy", networks.policy, environment.spec().actions.size);
+  check("policy", networks.policy,
+        Plan(settings).make_distribution(environment.spec().actions)->size);
   check("critic", networks.critic, 1);
 }
 
 }  // namespace
 
+// Only a short look at the environment, since training checks all that it gives too.
 void check_before_training(const Program& program, const Settings& settings) {
-  const Environment& environment = find_environment(settings.env, program.catalog);
-  if (!program.is_own(environment) && settings.network != Network::own) return;
-  require_sound(environment, program.run_options(settings).networks, check_forward);
+  const Environment& environment =
+      find_environment(settings.env, program.catalog).with_options(settings.env_options);
+  require_sound(environment, settings, program.run_options(settings).networks,
+                program.is_own(environment) ? 1000 : 0, check_forward);
 }
 
 Status check_command(const Program& program) {
   const Catalog& own = program.extensions.environments;
   const Networks& networks = program.extensions.networks;
   for (const auto& environment : own.empty() ? Catalog{program.catalog[0]} : own) {
-    require_sound(*environment, networks, check_module);
+    require_sound(*environment, {}, networks, 20'000, check_module);
     fmt::print("ok: {}{}\n", environment->spec().name, networks.any() ? ", and the networks" : "");
   }
   return succeeded;

@@ -7,7 +7,6 @@
 #include "apps/run/folder.hpp"
 #include "base/text.hpp"
 #include "rl/defaults.hpp"
-#include "rl/fields.hpp"
 
 namespace tapewalk {
 namespace {
@@ -79,32 +78,44 @@ void add_json(CLI::App* command, bool& json) {
   command->add_flag("--json", json, "Print only a JSON summary to standard output");
 }
 
-void add_settings(CLI::App* command, Request& request) {
+void add_env_options(CLI::App* command, Choices& choices, const char* prefix) {
+  const auto keep = [&choices, prefix](const std::vector<std::string>& options) {
+    for (const std::string& text : options) add_env_option(choices, prefix, text);
+  };
+  command
+      ->add_option_function<std::vector<std::string>>(
+          "--env-option", keep, "An option of the environment; `envs` lists them. Repeatable")
+      ->type_name("NAME=VALUE");
+}
+
+void add_settings(CLI::App* command, Request& request, const std::vector<KnownSetting>& known) {
   add_text(command, "--preset", request.preset, "NAME", "Start from a named job");
   add_text(command, "--config", request.config, "FILE", "Start from a config.json");
-  for (const RunField& each : fields()) {
-    const char* group = each.algorithms.empty()                 ? "Settings"
-                        : each.is_used_by(Algorithm::reinforce) ? "REINFORCE"
-                        : each.is_used_by(Algorithm::a2c)       ? "A2C and PPO"
-                                                                : "PPO";
-    const bool is_truth = each.kind == RunField::Kind::truth;  // --anneal alone means true.
-    const auto keep = [=, &request, &each](const std::string& text) {
-      request.flags[each.name] = is_truth && text.empty() ? "true" : text;
+  add_env_options(command, request.flags, "env.");
+  for (const KnownSetting& setting : known) {
+    const Field& each = setting.field;
+    require(command->get_option_no_throw(each.flag()) == nullptr,
+            "a setting cannot be named {}, which is a flag of the command", each.name);
+    const bool is_truth = each.kind == Field::Kind::truth;  // --anneal alone means true.
+    const auto keep = [is_truth, &request, name = each.name](const std::string& text) {
+      request.flags[name] = is_truth && text.empty() ? "true" : text;
     };
-    const bool is_number = each.kind == RunField::Kind::number;
+    const bool is_number = each.kind == Field::Kind::number;
     command
         ->add_option_function<std::string>(
             each.flag(), keep,
             is_number ? fmt::format("{} ({})", each.help, each.values) : each.help)
         ->type_name(is_number ? "N" : each.values)
         ->expected(is_truth ? 0 : 1, 1)
-        ->group(group);
+        ->group(setting.owners.empty() ? "Settings" : "With " + join(setting.owners));
   }
 }
 
 void add_hints(CLI::App* command, PolicyHints& hints) {
-  add_text(command, "--env", hints.env, "ID", "The environment, unless the policy's file names it");
+  add_text(command, "--env", hints.env, "ID",
+           "The environment, if not the one that the policy's file names");
   add_text(command, "--activation", hints.activation, "tanh|relu", "For a policy saved by PyTorch");
+  add_env_options(command, hints.env_options, "");
 }
 
 void add_policy_flags(CLI::App* command, PolicyFlags& flags) {
@@ -131,6 +142,7 @@ Status dispatch(int argc, const char* const* argv, const Program& program) {
   app.formatter(std::make_shared<HelpFormatter>());
   app.get_formatter()->column_width(36);
   Status status = succeeded;
+  const std::vector<KnownSetting> known = known_settings(program.extensions.parts());
   const auto command = [&](const char* name, const char* description,
                            const std::function<Status()>& run) {
     return app.add_subcommand(name, description)->footer("")->callback([&status, run] {
@@ -141,7 +153,7 @@ Status dispatch(int argc, const char* const* argv, const Program& program) {
   TrainFlags train;
   CLI::App* next =
       command("train", "Train a policy", [&] { return train_command(program, train); });
-  add_settings(next->footer(train_footer()), train.request);
+  add_settings(next->footer(train_footer()), train.request, known);
   add_out(next, train.out);
   add_text(next, "--resume", train.resume, "DIR",
            "Go on with a run; with --steps, to a larger budget");
@@ -193,7 +205,7 @@ Status dispatch(int argc, const char* const* argv, const Program& program) {
   next->add_flag("--print-commands", compare.print_commands,
                  "Print a train command for each run, and run none");
   add_comparison_flags(next, compare);
-  add_settings(next, compare.request);
+  add_settings(next, compare.request, known);
 
   next = command("report", "Compare runs that are already there",
                  [&] { return report_command(program, compare); });

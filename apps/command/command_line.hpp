@@ -4,7 +4,8 @@
 
 #include "apps/report/drawings.hpp"
 #include "envs/catalog.hpp"
-#include "rl/agent.hpp"
+#include "rl/networks.hpp"
+#include "rl/parts.hpp"
 
 namespace tapewalk {
 
@@ -14,6 +15,14 @@ struct Extensions {
   Networks networks{};
   Drawing drawing{};                    // Of those environments that are not in `looks`.
   std::map<std::string, Look> looks{};  // By the environment's name.
+
+  // For --algo, --baseline, --optimizer and --distribution to choose from.
+  std::vector<Algorithm> algorithms{};
+  std::vector<Baseline> baselines{};
+  std::vector<OptimizerKind> optimizers{};
+  std::vector<DistributionKind> distributions{};
+
+  Parts parts() const { return {algorithms, baselines, optimizers, distributions}; }
 };
 
 // The whole tapewalk command: train, eval, play, compare and the rest. Returns the exit status.

@@ -4,7 +4,6 @@
 #include "apps/command/survey_report.hpp"
 #include "apps/run/folder.hpp"
 #include "lab/exact.hpp"
-#include "rl/fields.hpp"
 
 namespace tapewalk {
 namespace {
@@ -31,12 +30,15 @@ std::string json_text(const Survey& found, const Path& out) {
   for (std::size_t i = 0; i < found.sound.size(); ++i) {
     summary["estimators"].push_back(
         json_of(found.sound[i],
-                {{"returns", field("returns").get(found.pairings[i])},
-                 {"baseline", field("baseline").get(found.pairings[i])},
+                {{"returns", returns_names[static_cast<int>(found.pairings[i].returns)]},
+                 {"baseline", found.pairings[i].baseline.name},
                  {"episodes_to_match_best", found.episodes_to_match_best(found.sound[i])}}));
   }
   for (std::size_t i = 0; i < found.lambdas.size(); ++i) {
     summary["gae"].push_back(json_of(found.gae[i], {{"lambda", found.lambdas[i]}}));
+  }
+  for (const Measurement& each : found.groups) {
+    summary["grpo"].push_back(json_of(each, {{"group_size", Survey::group_size}}));
   }
   for (std::size_t i = 0; i < found.mistakes.size(); ++i) {
     const Study& study = found.demonstrations[i];
@@ -55,8 +57,9 @@ LoadedPolicy policy_to_freeze(const Program& program, const EstimatorsFlags& fla
   require(flags.hints.activation.empty(), "--activation needs --policy");
   const std::string name =
       flags.hints.env.empty() ? program.catalog[0]->spec().name : flags.hints.env;
-  const Environment* environment =
-      with_context("--env", [&] { return &find_environment(name, program.catalog); });
+  const Environment* environment = with_context("--env", [&] {
+    return &find_environment(name, program.catalog).with_options(flags.hints.env_options);
+  });
   return {*environment, uniform_policy(*environment)};
 }
 

@@ -5,7 +5,6 @@
 
 #include "base/parallel.hpp"
 #include "base/text.hpp"
-#include "rl/fields.hpp"
 
 namespace tapewalk {
 namespace {
@@ -21,9 +20,11 @@ Sample first_updates_of(const Program& program, Settings settings) {
     Trainer trainer(find_environment(settings.env, program.catalog), settings,
                     program.run_options(settings).networks);
     for (int i = 0; i < 2 && !trainer.is_done(); ++i) {
-      const Update update = trainer.update();
-      numbers.insert(numbers.end(),
-                     {update.policy_loss, update.entropy, update.gradient_norm, update.value_loss});
+      trainer.update().for_each([&](const std::string& name, double value) {
+        if (name.ends_with("loss") || name == "entropy" || name == "gradient_norm") {
+          numbers.push_back(value);
+        }
+      });
       numbers.push_back(trainer.steps());
       numbers.push_back(0);
       for (const Episode& episode : trainer.batch().finished)
@@ -55,14 +56,27 @@ Grid::Grid(const Program& program, const CompareFlags& flags)
   for (const std::string& each : flags.vary) with_context("--vary", [&] { vary(each); });
   require(points_.size() * seeds_ <= max_runs,
           "--seeds times the settings is past the limit of {} runs", max_runs);
+  std::vector<Request> requests(points_.size());
+  std::ranges::transform(points_, requests.begin(), &Point::request);
+  const std::vector<Settings> resolved = resolve_all(
+      requests, program.catalog, program.extensions.networks, program.extensions.parts());
+
+  // Where a varied setting has no say, as --epochs has none in REINFORCE, one point stands for all.
   std::set<Choices> seen;
-  std::set<std::pair<std::string, Network>> checked;
-  for (Point& point : points_) {
-    point.settings = resolve(point.request, program.catalog, program.extensions.networks);
-    if (checked.emplace(point.settings.env, point.settings.network).second) {
-      check_before_training(program, point.settings);
+  std::set<std::tuple<std::string, Choices, Network>> checked;
+  std::vector<Point> all = std::exchange(points_, {});
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const Settings& settings = all[i].settings = resolved[i];
+    if (checked.emplace(settings.env, settings.env_options, settings.network).second) {
+      check_before_training(program, settings);
     }
-    require(seen.insert(choices_of(point.settings)).second, "--vary gives one value twice");
+    const Choices choices = choices_of(settings);
+    const auto has_a_say = [&](const std::string& name) { return choices.contains(name); };
+    if (seen.insert(choices).second) {
+      points_.push_back(all[i]);
+    } else {
+      require(!std::ranges::all_of(varied_, has_a_say), "--vary gives one value twice");
+    }
   }
   with_threads(threads(), [&] {
     parallel_for(std::ssize(points_), [&](int i) {
@@ -74,22 +88,22 @@ Grid::Grid(const Program& program, const CompareFlags& flags)
 void Grid::vary(const std::string& name_and_values) {
   const std::size_t equals = name_and_values.find('=');
   require(equals != std::string::npos, "\"{}\" must look like lr=0.01,0.03", name_and_values);
-  const RunField& varied = field(name_and_values.substr(0, equals));
-  require(varied.name != "seed" && varied.name != "threads",
-          "{} cannot be varied; --seeds sets the seeds", varied.name);
-  require(!points_[0].request.flags.contains(varied.name), "{} is already set or varied",
-          varied.flag());
+  const std::string varied = setting_name(name_and_values.substr(0, equals));
+  require(varied != "seed" && varied != "threads", "{} cannot be varied; --seeds sets the seeds",
+          varied);
+  require(!points_[0].request.flags.contains(varied), "{} is already set or varied",
+          Field::flag_of(varied));
   const std::string list = name_and_values.substr(equals + 1);
   const std::vector<std::string> values =
       split(list, list.find('/') == std::string::npos ? ',' : '/');
   require(points_.size() * values.size() <= max_settings,
           "the grid is past the limit of {} settings", max_settings);
 
-  varied_.push_back(varied.name);
+  varied_.push_back(varied);
   for (const Point& point : std::exchange(points_, {})) {
     for (const std::string& value : values) {
       Point& next = points_.emplace_back(point);
-      next.request.flags[varied.name] = value;
+      next.request.flags[varied] = value;
       next.values += fmt::format("-{}", trimmed(value));
     }
   }

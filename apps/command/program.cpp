@@ -21,8 +21,9 @@ std::string Program::command() const {
 }
 
 bool Program::is_own(const Environment& environment) const {
-  return std::ranges::any_of(extensions.environments,
-                             [&](const auto& each) { return each.get() == &environment; });
+  return std::ranges::any_of(extensions.environments, [&](const auto& each) {
+    return each->spec().name == environment.spec().name;
+  });
 }
 
 Look Program::look_for(const Environment& environment) const {
@@ -40,7 +41,7 @@ RunOptions Program::run_options(const Settings& settings) const {
 LoadedPolicy Program::load(const Path& path, const PolicyHints& hints) const {
   if (!hints.env.empty()) with_context("--env", [&] { find_environment(hints.env, catalog); });
   return load_policy(is_directory(path) ? path / "policy.safetensors" : path, hints, catalog,
-                     extensions.networks);
+                     extensions.networks, extensions.parts());
 }
 
 }  // namespace tapewalk

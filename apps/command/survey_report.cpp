@@ -164,7 +164,14 @@ std::vector<Section> sections_of(const Survey& found) {
        "Generalized advantage estimation (GAE) blends rewards with the critic's values. A lower "
        "lambda leans more on the critic, which is never exact: the variance falls, and the bias "
        "grows.",
-       table_of(found.gae, "estimator"), add_gae_charts}};
+       table_of(found.gae, "estimator"), add_gae_charts},
+      {"GRPO: advantages within a group",
+       fmt::format("Groups of {} other episodes, each group from one start. The group's mean holds "
+                   "an episode's own return, which shortens the gradient by one part in {}. "
+                   "Dividing by the standard deviation or by an episode's length can also turn it.",
+                   Survey::group_size, Survey::group_size),
+       table_of(found.groups, "variant"),
+       {}}};
   if (found.mistakes.empty()) return sections;
   sections.push_back({"Classic mistakes, on these episodes",
                       "Some do no visible harm on some problems, which is how they survive.",

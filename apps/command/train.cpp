@@ -4,7 +4,6 @@
 #include "apps/command/progress.hpp"
 #include "apps/run/run_page.hpp"
 #include "base/text.hpp"
-#include "rl/fields.hpp"
 
 namespace tapewalk {
 namespace {
@@ -18,7 +17,7 @@ Request request_to_resume(const TrainFlags& flags) {
   require(flags.request.config.empty(), fmt::runtime(conflict), "--config");
   require(flags.request.preset.empty(), fmt::runtime(conflict), "--preset");
   for (const auto& [name, value] : flags.request.flags) {
-    require(name == "threads" || is_budget(name), fmt::runtime(conflict), field(name).flag());
+    require(name == "threads" || is_budget(name), fmt::runtime(conflict), Field::flag_of(name));
   }
   const Path config = Path(flags.resume) / "config.json";
   require(exists(config), "--resume: {} holds no run: it has no config.json", flags.resume);
@@ -54,8 +53,7 @@ void print_summary(const Summary& summary, const Settings& settings) {
         "To go on, give --resume a larger one, such as --steps {}.\n",
         totals, 2 * summary.steps);
   } else {
-    fmt::print("Trained {} with {}: {}{} in {:.2f} s\n", settings.env,
-               choices_of(settings).at("algo"), totals,
+    fmt::print("Trained {} with {}: {}{} in {:.2f} s\n", settings.env, settings.algo.name, totals,
                summary.steps_trained < summary.steps
                    ? ", the last " + counted(summary.steps_trained, "step")
                    : "",
@@ -81,8 +79,9 @@ void print_summary(const Summary& summary, const Settings& settings) {
 Status train_command(const Program& program, const TrainFlags& flags) {
   const bool resuming = !flags.resume.empty();
   require(!flags.may_continue || !flags.out.empty(), "--continue needs --out, the run's folder");
-  const Settings settings = resolve(resuming ? request_to_resume(flags) : flags.request,
-                                    program.catalog, program.extensions.networks);
+  const Settings settings =
+      resolve(resuming ? request_to_resume(flags) : flags.request, program.catalog,
+              program.extensions.networks, program.extensions.parts());
   check_before_training(program, settings);
   const Environment& environment = find_environment(settings.env, program.catalog);
 
@@ -113,10 +112,7 @@ Status train_command(const Program& program, const TrainFlags& flags) {
     return interrupted;
   }
   if (!summary.failure.empty()) {
-    const char* hint =
-        summary.gradient_steps > 0 ? "If its weights grew too large, lower --lr. " : "";
-    throw Failure(
-        fmt::format("{}\n{}The logs are in {}", summary.failure, hint, summary.out.string()));
+    throw Failure(fmt::format("{}\nThe logs are in {}", summary.failure, summary.out.string()));
   }
   if (first) {
     fmt::print(flags.json ? stderr : stdout,

@@ -3,7 +3,6 @@
 // What the lessons share, so that each can keep to its one idea: claims, figures and many seeds.
 
 #include "apps/report/chart.hpp"
-#include "base/parallel.hpp"
 #include "lab/lab.hpp"
 
 namespace tapewalk {
@@ -62,17 +61,16 @@ struct Result {
 // ended.
 template <class Train>
 Result over_seeds(const std::string& name, int seeds, const Train& train) {
-  std::vector<Curve> runs(seeds);
-  Sample scores(seeds);
-  parallel_for(seeds, [&](int seed) {
-    Curve raw;
-    with_threads(1, [&] { raw = train(Random(seed)); });
-    runs[seed] = raw;
+  const std::vector<Curve> runs = for_each_seed(seeds, [&](int seed) {
+    const Curve raw = train(Random(seed));
+    Curve smooth = raw;
     for (int i = 0; i < std::ssize(raw.y); ++i) {
-      runs[seed].y[i] = mean_of({raw.y.begin() + std::max(0, i - 19), raw.y.begin() + i + 1});
+      smooth.y[i] = mean_of({raw.y.begin() + std::max(0, i - 19), raw.y.begin() + i + 1});
     }
-    scores[seed] = runs[seed].y.back();
+    return smooth;
   });
+  Sample scores;
+  for (const Curve& run : runs) scores.push_back(run.y.back());
   fmt::print("{:<26} worst {:7.1f}   median {:7.1f}   best {:7.1f}   ({} seeds)\n", name,
              quantile(scores, 0), quantile(scores, 0.5), quantile(scores, 1), seeds);
   return {typical_curve(name, runs), quantile(scores, 0.5)};

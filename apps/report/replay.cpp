@@ -59,7 +59,7 @@ std::string play_episode(const Environment& environment, const Policy& policy, c
   for (Ending ending = Ending::none;; ending = simulation.step(action).ending) {
     tape.reset();
     const Var observation = tape.constant({1, spec.observation_size}, simulation.observation());
-    const Var outputs = policy(observation);
+    const Var outputs = policy.outputs(tape, simulation);
 
     Replay::Frame frame{.total_reward = simulation.total_reward};
     if (look.drawing) frame.picture = look.drawing(simulation.state);

@@ -5,30 +5,11 @@
 
 #include "base/text.hpp"
 #include "rl/defaults.hpp"
-#include "rl/fields.hpp"
 
 namespace tapewalk {
 namespace {
 
 constexpr int config_version = 1;
-
-// Choices from one source, with the name that an error should give for each.
-struct Layer {
-  Choices choices;
-  std::string file{};
-
-  std::string name_of(const RunField& each) const {
-    return file.empty() ? each.flag() : fmt::format("{}: \"{}\"", file, each.name);
-  }
-  void apply(const RunField& each, Settings& settings) const {
-    const auto found = choices.find(each.name);
-    if (found == choices.end()) return;
-    if (each.rival() != nullptr && choices.contains(each.rival()->name)) {
-      fail("{} conflicts with {}: give one of the two", name_of(each), name_of(*each.rival()));
-    }
-    with_context(name_of(each), [&] { each.set(settings, found->second); });
-  }
-};
 
 // A JSON value as it would be typed after a flag.
 std::string text_of(const nlohmann::json& value) {
@@ -45,7 +26,7 @@ Choices parse_config(const std::string& text) {
   const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
     require(depth <= 2, "it is nested more deeply than any setting");
     if (event == Json::parse_event_t::key && depth == 1 && parsed != "format_version") {
-      const std::string& name = field(parsed.get<std::string>()).name;
+      const std::string name = setting_name(parsed.get<std::string>());
       require(seen.insert(name).second, "it has \"{}\" twice", name);
     }
     return true;
@@ -64,7 +45,7 @@ Choices parse_config(const std::string& text) {
   for (const auto& item : object.items()) {
     const std::string value = text_of(item.value());
     if (item.key() != "format_version") {
-      choices[field(item.key()).name] = value;
+      choices[setting_name(item.key())] = value;
     } else if (parse_number(value, 0, 1e9) != config_version) {
       fail("it has format version {}, and this Tapewalk reads version {}", value, config_version);
     }
@@ -72,102 +53,166 @@ Choices parse_config(const std::string& text) {
   return choices;
 }
 
-// A flag that would change nothing is refused, or a comparison over it would mislead. With
-// --network spelled out it passes, because a printed command gives every setting.
-void validate_network(const Settings& settings, const Choices& flags, const Networks& networks) {
-  if (settings.network != Network::own) return;
-  require(networks.any(),
-          "--network own: this program has no networks of its own. Use the one that has");
-  const bool uses_an_mlp = !networks.policy || (settings.has_critic() && !networks.critic);
-  if (uses_an_mlp || flags.contains("network")) return;
-  for (const char* name : {"hidden", "activation", "init"}) {
-    require(!flags.contains(name),
-            "--{} has no effect on this program's own network. For a plain one, add --network mlp",
-            name);
+// A stored config or a printed command spells out every setting, those that do nothing too.
+bool is_record_of_a_run(const Choices& choices) {
+  const std::array always{"env",  "algo",    "seed", "network",   "hidden", "activation",
+                          "init", "log_std", "lr",   "critic_lr", "anneal", "normalize_actions"};
+  return std::ranges::all_of(always, [&](const char* name) { return choices.contains(name); });
+}
+
+// Throws unless some run can have each of these settings.
+void require_known(const Plan& plan, int source) {
+  std::vector<KnownSetting> known;
+  for (const auto& choice : plan.sources()[source].choices) {
+    if (plan.contains(choice.first)) continue;
+    if (known.empty()) known = known_settings(plan.settings.parts);
+    const auto has_it = [&](const KnownSetting& each) { return each.field.name == choice.first; };
+    if (std::ranges::none_of(known, has_it)) plan.require_setting(source, choice.first);
   }
 }
 
-Layer layer_from_file(const Path& path) {
-  const std::string text = read_file(path, 1 << 20);
-  return {with_context(path.string(), [&] { return parse_config(text); }), path.string()};
+// What comes between the defaults and the flags: a config file, or a preset.
+Fields::Source base_of(const Request& request) {
+  require(request.config.empty() || request.preset.empty(),
+          "--config conflicts with --preset: give one of the two");
+  if (!request.config.empty()) return {read_choices(request.config), request.config};
+  if (request.preset.empty()) return {};
+  return {with_context("--preset", [&] { return choices_of(preset(request.preset).settings); }),
+          "--preset"};
+}
+
+// Sources 1 and 2 of the plan are the request's base and its flags.
+Plan plan_of(const Request& request, const Catalog& catalog, const Networks& networks,
+             const Parts& parts) {
+  std::vector<Fields::Source> sources{base_of(request), {request.flags}};
+  if (!request.preset.empty() && networks.any()) sources[0].choices["network"] = "own";
+
+  // The environment and the algorithm come first, since they select the defaults.
+  std::vector<Fields::Source> selection = sources;
+  for (Fields::Source& source : selection) {
+    std::erase_if(source.choices,
+                  [](const auto& c) { return c.first != "env" && c.first != "algo"; });
+  }
+  Plan selected({.env = catalog.front()->spec().name, .parts = parts}, selection);
+  const Environment* named = with_context(selected.name_in(selected["env"].source, "env"), [&] {
+    return &find_environment(selected.settings.env, catalog);
+  });
+  Settings defaults = default_settings(named->spec().name, selected.settings.algo, parts);
+  if (networks.any()) defaults.network = Network::own;
+
+  // What a file says of another algorithm or environment than the flags name is not for this one.
+  const auto differs = [&](const char* name) {
+    return sources[0].choices.contains(name) &&
+           folded(sources[0].choices.at(name)) != folded(selected[name].value);
+  };
+  const bool is_other_env = differs("env");
+  const bool is_other_algo = differs("algo");
+  std::erase_if(sources[0].choices, [&](const auto& choice) {
+    const bool is_unportable = choice.first == "baseline" || choice.first == "lambda";
+    return (is_other_env && choice.first.starts_with("env.")) || (is_other_algo && is_unportable);
+  });
+
+  Plan plan(defaults, sources);
+  for (const int source : {1, 2}) require_known(plan, source);
+  const EnvironmentSpec& spec = named->with_options(plan.settings.env_options).spec();
+  plan.settings.env = spec.name;
+  plan.settings.env_options = spec.options;
+  require(plan.settings.network != Network::own || networks.any(),
+          "--network own: this program has no networks of its own. Use the one that has");
+  plan.check(spec, networks);
+  return plan;
+}
+
+// For each setting of a source, the complaint if it does nothing in this plan, or else "".
+std::map<std::string, std::string> complaints(Plan& plan, int source) {
+  std::map<std::string, std::string> found;
+  const Choices& choices = plan.sources()[source].choices;
+  if (is_record_of_a_run(choices) || plan.sources()[source].label == "--preset") return found;
+  for (const auto& [name, value] : choices) {
+    std::string& complaint = found[plan.name_in(source, name)];
+    try {
+      plan.require_setting(source, name);
+      require(plan[name].no_effect.empty(), "{} has no effect on this run: {}",
+              plan.name_in(source, name), plan[name].no_effect);
+    } catch (const Error& error) {
+      complaint = error.what();
+    }
+  }
+  return found;
 }
 
 }  // namespace
 
-Choices choices_of(const Settings& settings) {
-  Choices choices;
-  for (const RunField& each : fields()) {
-    if (each.is_in_use(settings) && each.name != "threads") choices[each.name] = each.get(settings);
-  }
-  return choices;
+Settings resolve(const Request& request, const Catalog& catalog, const Networks& networks,
+                 const Parts& parts) {
+  return resolve_all({request}, catalog, networks, parts)[0];
 }
 
-Settings resolve(const Request& request, const Catalog& catalog, const Networks& networks) {
-  require(request.config.empty() || request.preset.empty(),
-          "--config conflicts with --preset: give one of the two");
-  const Layer flags{request.flags};
-  Layer base;
-  if (!request.config.empty()) base = layer_from_file(request.config);
-  if (!request.preset.empty()) {
-    base.choices =
-        with_context("--preset", [&] { return choices_of(preset(request.preset).settings); });
-    base.choices.erase("network");
-  }
-
-  // The environment and the algorithm come first, since they select the defaults.
-  Settings settings{.env = catalog.front()->spec().name};
-  for (const char* name : {"env", "algo"}) base.apply(field(name), settings);
-  const Algorithm base_algo = settings.algo;
-  for (const char* name : {"env", "algo"}) flags.apply(field(name), settings);
-  const EnvironmentSpec spec =
-      with_context((flags.choices.contains("env") ? flags : base).name_of(field("env")),
-                   [&] { return find_environment(settings.env, catalog).spec(); });
-  const Algorithm algo = settings.algo;
-  settings = default_settings(spec.name, algo);
-  if (networks.any()) settings.network = Network::own;
-
-  for (const RunField& each : fields()) {
-    // A file made for another algorithm than the flag's may keep that one's settings.
-    const Layer& source = flags.choices.contains(each.name) || algo != base_algo ? flags : base;
-    require(each.is_used_by(algo) || !source.choices.contains(each.name),
-            "{} is not a setting of --algo {}", source.name_of(each),
-            field("algo").get({.algo = algo}));
-  }
-  for (const Layer* layer : {&std::as_const(base), &flags}) {
-    for (const RunField& each : fields()) {
-      if (each.is_used_by(algo)) layer->apply(each, settings);
+std::vector<Settings> resolve_all(const std::vector<Request>& requests, const Catalog& catalog,
+                                  const Networks& networks, const Parts& parts) {
+  std::vector<Settings> all;
+  std::map<std::string, std::string> standing;
+  const auto note = [&](Plan& plan, int source) {
+    for (const auto& [name, complaint] : complaints(plan, source)) {
+      if (!standing.contains(name) || complaint.empty()) standing[name] = complaint;
     }
+  };
+  for (const Request& request : requests) {
+    Plan plan = plan_of(request, catalog, networks, parts);
+    for (const int source : {1, 2}) note(plan, source);
+    all.push_back(plan.settings);
   }
-  settings.env = spec.name;
-
-  // A default gives way to the flags around it.
-  if (algo == Algorithm::ppo && !flags.choices.contains("minibatch") &&
-      !base.choices.contains("minibatch")) {
-    settings.minibatch =
-        std::min<std::int64_t>(settings.minibatch, std::int64_t{settings.envs} * settings.rollout);
+  // A file is not at fault for a setting that only the flags have taken out of use.
+  for (const auto& [name, complaint] : standing) {
+    if (complaint.empty() || name.starts_with("--")) continue;
+    try {
+      Plan alone = plan_of({.config = requests[0].config}, catalog, networks, parts);
+      note(alone, 1);
+    } catch (const Error&) {  // It needs the flags, so the complaint stands.
+    }
+    break;
   }
-  validate(settings, spec);
-  validate_network(settings, request.flags, networks);
-  return settings;
+  for (const auto& [name, complaint] : standing) require(complaint.empty(), "{}", complaint);
+  return all;
 }
 
-Settings read_config(const Path& path) {
-  const Layer layer = layer_from_file(path);
-  Settings settings;
-  for (const RunField& each : fields()) layer.apply(each, settings);
-  return settings;
+Choices read_choices(const Path& path) {
+  const std::string text = read_file(path, 1 << 20);
+  return with_context(path.string(), [&] { return parse_config(text); });
+}
+
+Settings read_config(const Path& path, const Parts& parts) {
+  const Plan plan({.parts = parts}, {{read_choices(path), path.string()}});
+  require_known(plan, 1);
+  return plan.settings;
+}
+
+Choices completed(const Choices& stored) {
+  const Parts ours = Parts().with_built_ins();
+  const auto is_ours = [&](const char* setting, const auto& kinds) {
+    return !stored.contains(setting) || std::ranges::any_of(kinds, [&](const auto& kind) {
+      return folded(stored.at(setting)) == kind.name;
+    });
+  };
+  const bool is_known = is_ours("algo", ours.algorithms) && is_ours("baseline", ours.baselines) &&
+                        is_ours("optimizer", ours.optimizers) &&
+                        is_ours("distribution", ours.distributions);
+  return is_known ? choices_of(Plan(Settings{}, {{stored}}).settings) : stored;
 }
 
 std::string config_json(const Settings& settings) {
-  const Choices choices = choices_of(settings);
+  const Plan plan(settings);
   std::string text = fmt::format("{{\n  \"format_version\": {}", config_version);
-  for (const RunField& each : fields()) {
-    if (!choices.contains(each.name)) continue;
-    std::string value = choices.at(each.name);
-    if (each.kind == RunField::Kind::text) value = nlohmann::json(value).dump();
-    if (each.kind == RunField::Kind::list)
+  for (const Field& field : plan.list()) {
+    if (!field.is_stored) continue;
+    std::string value = field.value;
+    const bool is_truth = field.kind == Field::Kind::truth && (value == "true" || value == "false");
+    if (field.kind == Field::Kind::list) {
       value = fmt::format("[{}]", value == "none" ? "" : value);
-    text += fmt::format(",\n  \"{}\": {}", each.name, value);
+    } else if (field.kind != Field::Kind::number && !is_truth) {
+      value = nlohmann::json(value).dump();
+    }
+    text += fmt::format(",\n  {}: {}", nlohmann::json(field.name).dump(), value);
   }
   return text + "\n}\n";
 }
@@ -186,12 +231,23 @@ std::string shell_command(const std::vector<std::string>& words) {
 
 std::vector<std::string> flags_of(const Choices& choices) {
   std::vector<std::string> words;
-  for (const RunField& each : fields()) {
-    if (choices.contains(each.name)) {
-      words.insert(words.end(), {each.flag(), choices.at(each.name)});
+  for (const auto& [name, value] : choices) {
+    if (name.starts_with("env.")) {
+      words.insert(words.end(), {"--env-option", fmt::format("{}={}", name.substr(4), value)});
+    } else {
+      const bool leads = name == "env" || name == "algo";
+      words.insert(leads ? words.begin() : words.end(), {Field::flag_of(name), value});
     }
   }
   return words;
+}
+
+void add_env_option(Choices& choices, const std::string& prefix, const std::string& text) {
+  const std::size_t equals = text.find('=');
+  require(equals != std::string::npos, "--env-option: \"{}\" must look like gravity=20", text);
+  const std::string name(trimmed(std::string_view(text).substr(0, equals)));
+  require(choices.emplace(prefix + name, text.substr(equals + 1)).second,
+          "--env-option: {} is given twice", name);
 }
 
 }  // namespace tapewalk

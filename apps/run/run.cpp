@@ -10,9 +10,8 @@
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 #include "nn/weights.hpp"
-#include "rl/checkpoint.hpp"
-#include "rl/fields.hpp"
-#include "rl/policy_file.hpp"
+#include "rl/storage/checkpoint.hpp"
+#include "rl/storage/policy_file.hpp"
 
 namespace tapewalk {
 namespace {
@@ -87,7 +86,8 @@ void Run::begin() {
 // Everything is checked before anything is changed. A run that was killed before its first
 // checkpoint starts again.
 void Run::resume() {
-  const Choices before = choices_of(read_config(folder_ / "config.json"));
+  const Choices before =
+      choices_of(read_config(folder_ / "config.json", trainer_.settings().parts));
   const Choices now = choices_of(trainer_.settings());
   require(without_budget(before) == without_budget(now), "{} holds a run with other settings",
           folder_.path().string());
@@ -236,8 +236,7 @@ bool is_budget(const std::string& name) {
 
 Summary train(const Environment& environment, const Settings& settings, const RunOptions& options) {
   Trainer trainer(environment, settings, options.networks);
-  const std::string name =
-      fmt::format("{}-{}", environment.spec().name, choices_of(settings).at("algo"));
+  const std::string name = fmt::format("{}-{}", environment.spec().name, settings.algo.name);
   const OutputFolder folder =
       options.resume ? OutputFolder::reopen(options.out) : OutputFolder::create(options.out, name);
   Run run(trainer, folder, options);

@@ -4,23 +4,26 @@
 
 #include "apps/run/config.hpp"
 #include "base/parallel.hpp"
+#include "base/text.hpp"
 #include "rl/defaults.hpp"
-#include "rl/fields.hpp"
 
 namespace tapewalk {
 namespace {
 
 void read_settings(StoredRun& run) {
-  const Settings settings = read_config(run.folder / "config.json");
-  const Settings defaults = default_settings(settings.env, settings.algo);
-  const Choices choices = choices_of(settings);
-  for (const RunField& each : fields()) {
-    if (!choices.contains(each.name) || each.name == "seed") continue;
-    const std::string& value = choices.at(each.name);
-    const bool selects_defaults = each.name == "env" || each.name == "algo";
-    run.choices.push_back({each.name, value, !selects_defaults && value == each.get(defaults)});
+  Choices choices = completed(read_choices(run.folder / "config.json"));
+  Choices defaults;
+  for (const Algorithm& algo : Parts().with_built_ins().algorithms) {
+    if (algo.name == choices["algo"]) defaults = choices_of(default_settings(choices["env"], algo));
   }
-  run.seed = settings.seed;
+  for (const auto& [name, value] : choices) {
+    if (name == "env" || name == "algo") {
+      run.choices.insert(run.choices.begin(), {name, value, false});
+    } else if (name != "seed") {
+      run.choices.push_back({name, value, value == defaults[name]});
+    }
+  }
+  run.seed = parse_whole_number(choices["seed"], 0, 1e15);
 }
 
 // A summary of Tapewalk 0.1 does not have the mark.

@@ -2,21 +2,12 @@
 
 #include <nlohmann/json.hpp>
 
-#include "rl/fields.hpp"
+#include "apps/run/config.hpp"
 
 namespace tapewalk {
 namespace {
 
 constexpr int plan_version = 1;
-
-// An older plan lacks the settings that have been added since.
-Choices completed(const Choices& stored) {
-  Settings settings;
-  for (const RunField& each : fields()) {
-    if (stored.contains(each.name)) each.set(settings, stored.at(each.name));
-  }
-  return choices_of(settings);
-}
 
 }  // namespace
 

@@ -11,7 +11,7 @@ struct TrainerLogs {
       : episodes(folder / "episodes.csv", {"episode", "step", "return", "length"}),
         updates(folder / "updates.csv", {"update", "step"}) {}
 
-  void add(const Trainer& trainer, const Update& update);
+  void add(const Trainer& trainer, const Metrics& metrics);
 
   Log episodes, updates;
 

@@ -1,18 +1,16 @@
 #include "apps/run/trainer_report.hpp"
 
 #include "apps/run/config.hpp"
-#include "rl/fields.hpp"
 
 namespace tapewalk {
 
 RunReport report_of(const Trainer& trainer, const RunOptions& options, const Path& folder) {
   const Settings& settings = trainer.settings();
-  const std::array titles{"REINFORCE", "A2C", "PPO"};
-  RunReport report{
-      fmt::format("{} on {}", titles.at(static_cast<int>(settings.algo)), settings.env),
-      Table{{{"setting", "value", "meaning"}}}, ""};
+  RunReport report{fmt::format("{} on {}", settings.algo.title, settings.env),
+                   Table{{{"setting", "value", "meaning"}}}, ""};
   const Choices choices = choices_of(settings);
-  for (const RunField& each : fields()) {
+  const Plan plan(settings);
+  for (const Field& each : plan.list()) {
     if (!choices.contains(each.name)) continue;
     std::string help = each.help;
     std::erase(help, '`');

@@ -28,7 +28,7 @@ TEST(Allocations, NoneOnceWarm) {
       while (trainer.progress() < 0.5) trainer.update();
       ASSERT_GT(allocations.exchange(0), 0);
       for (int i = 0; i < 20; ++i) trainer.update();
-      EXPECT_EQ(allocations, 0) << env << ' ' << static_cast<int>(algo);
+      EXPECT_EQ(allocations, 0) << env << ' ' << algo.name;
     }
   }
 }

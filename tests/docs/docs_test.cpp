@@ -4,7 +4,7 @@
 #include <regex>
 
 #include "base/text.hpp"
-#include "rl/fields.hpp"
+#include "rl/plan.hpp"
 #include "tests/support.hpp"
 
 namespace tapewalk {
@@ -89,8 +89,8 @@ TEST(Docs, EverySnippetIsInItsFile) {
 
 TEST(Docs, EverySettingIsDescribed) {
   const std::string reference = read_file(root() / "docs/commands.md");
-  for (const RunField& each : fields()) {
-    EXPECT_NE(reference.find('`' + each.flag()), std::string::npos) << each.flag();
+  for (const KnownSetting& each : known_settings()) {
+    EXPECT_NE(reference.find('`' + each.field.flag()), std::string::npos) << each.field.name;
   }
 }
 

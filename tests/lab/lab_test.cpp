@@ -58,6 +58,22 @@ TEST(SlowStudy, EachMistakeIsShownUpAndEachFixCleared) {
   }
 }
 
+// In a group of 4, the group's own mean leaves 3/4 of the gradient.
+TEST(Study, OnlyLeaveOneOutKeepsGrpoFreeOfBias) {
+  using enum GroupAdvantages::Center;
+  const Tabular problem = one_state();
+  Policy policy = uniform_policy(problem);
+  const std::vector<Measurement> found =
+      measure_groups(problem, policy,
+                     {group_estimator({4, leave_one_out, false}), group_estimator({4, mean, false}),
+                      group_estimator({4, mean, true})},
+                     4, 60'000, {.mean = {4}, .standard_error = {0}}, Random(0));
+  EXPECT_FALSE(found[0].is_biased);
+  EXPECT_NEAR(found[1].mean[0], 0.75 * found[0].mean[0], 1e-4);
+  EXPECT_TRUE(found[1].is_biased);
+  EXPECT_GT(found[2].distance, 2);
+}
+
 TEST(Study, SummingTheIndexIsWhatItSays) {
   Batch batch;
   batch.rewards = Tensor::ones({3});

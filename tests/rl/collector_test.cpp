@@ -1,3 +1,4 @@
+#include "examples/gridworld.hpp"
 #include "tests/rl/toys.hpp"
 #include "tests/support.hpp"
 
@@ -32,13 +33,48 @@ TEST(Collector, AQuotaIsMetWithWholeEpisodes) {
   const Counter counter({1, 1, 1}, 10);
   const auto rows = [&](Quota quota) {
     Batch batch;
-    Collector(counter, 1, Random(0))
+    Collector(counter, 7, Random(0))
         .collect_episodes(make_policy(counter.spec(), {}), quota, batch);
     return batch.size();
   };
   EXPECT_EQ(rows({.episodes = 2}), 6);
   EXPECT_EQ(rows({.steps = 100}), 102);
   EXPECT_EQ(rows({.steps = 100, .at_most = 4}), 12);
+}
+
+// Goes on with probability 1/2, so its episodes last 2 steps on average. Keeping the first of many
+// to end, or dropping those still running when a quota is met, would lower that.
+TEST(Collector, SideBySideFavoursNoLengthOfEpisode) {
+  const Tabular problem = one_state();
+  const Policy coin = make_policy(problem.spec(), {.hidden = {}, .init = Init::orthogonal});
+  Tape tape;
+  const double stop = softmax(coin(tape.constant(Tensor::ones({1, 1})))).values()[0];
+  for (const Quota quota : {Quota{.episodes = 16}, Quota{.steps = 25}}) {
+    Collector collector(problem, 16, Random(0));
+    Batch batch;
+    double episodes = 0;
+    for (int i = 0; i < 2500; ++i) {
+      collector.collect_episodes(coin, quota, batch);
+      episodes += std::ssize(batch.finished);
+      ASSERT_EQ(batch.finished.back().step, collector.steps_taken);
+    }
+    EXPECT_NEAR(collector.steps_taken / episodes, 1 / stop, 0.03);  // Four standard errors.
+  }
+}
+
+TEST(Collector, NeverTakesAnIllegalActionAndReportsMetrics) {
+  const examples::Gridworld grid({.size = 2});
+  const Policy policy = make_policy(grid.spec(), {});
+  Batch batch;
+  Collector(grid, 5, Random(0)).collect_rollout(policy, 100, batch);
+  for (int t = 0; t < batch.size(); ++t) {
+    ASSERT_EQ(std::ranges::count(batch.masks.row(t), 1), 2);
+    ASSERT_EQ(batch.masks.row(t)[batch.actions[t]], 1);
+  }
+  EXPECT_GT(evaluate(grid, policy, 50, Random(0), Acting::sample).metrics["success"], 0.9);
+  EXPECT_LT(evaluate(grid, policy, 50, Random(0)).mean, 0);
+  Tape tape;
+  EXPECT_THAT(error_of([&] { policy(tape.constant(batch.observations)); }), HasSubstr("masks"));
 }
 
 // Pays the action that it gets.

@@ -57,7 +57,7 @@ TEST(SlowDefaults, SuitAnyRangeOfActionsAndExportItAsItIs) {
       Trainer trainer(*catalog[0], settings);
       while (!trainer.is_done()) trainer.update();
       const double score = evaluate(*catalog[0], trainer.policy(), 20, Random(0)).mean;
-      EXPECT_GT(score, -30) << int(algo);
+      EXPECT_GT(score, -30) << algo.name;
 
       save_policy(trainer.policy(), catalog[0]->spec(), path);
       EXPECT_FALSE(read_tensor_file(path).tensors.contains("stretch.mean"));

@@ -40,15 +40,16 @@ TEST(Returns, NormalizingEqualValuesStaysFinite) {
 TEST(Returns, CentringIsOverTheBatch) {
   Tensor weights = returns_of({{1, 1}, {1, 1, 1, 1}}, Returns::to_go, 1);
   normalize(weights);
-  const double deviation = std::sqrt(41) / 6;
-  EXPECT_NEAR((weights[0] + weights[1]) * deviation, -4.0 / 3, 1e-5);
-  EXPECT_NEAR((weights[2] + weights[3] + weights[4] + weights[5]) * deviation, 4.0 / 3, 1e-5);
+  const double standard_deviation = std::sqrt(41) / 6;
+  EXPECT_NEAR((weights[0] + weights[1]) * standard_deviation, -4.0 / 3, 1e-5);
+  EXPECT_NEAR((weights[2] + weights[3] + weights[4] + weights[5]) * standard_deviation, 4.0 / 3,
+              1e-5);
 }
 
 // The critic's targets for a rollout, where the critic says 10 everywhere.
 Tensor targets_of(const Counter& counter, int rollout, double lambda = 1) {
-  const Settings settings{
-      .algo = Algorithm::a2c, .gamma = 0.5, .envs = 1, .rollout = rollout, .lambda = lambda};
+  const Settings settings = Settings().with(
+      fmt::format("algo=a2c gamma=0.5 envs=1 rollout={} lambda={}", rollout, lambda));
   Trainer trainer(counter, settings,
                   {.critic = [](int, int, Random&) { return std::make_shared<Always>(10); }});
   trainer.update();
@@ -75,25 +76,34 @@ TEST(Returns, NothingLeaksFromTheNextEpisode) {
   }
 }
 
+std::unique_ptr<BaselineModel> model_of(const Baseline& baseline) {
+  static Job job(CartPole().spec(), {});
+  Plan plan(Settings{});
+  return baseline.declare(plan)(job);
+}
+
 TEST(Baselines, TheMeanKnowsOnlyEarlierBatches) {
-  MeanBaseline baseline;
+  const auto baseline = model_of(Baseline::mean);
+  Metrics metrics;
   std::vector<Real> seen;
   for (const Real reward : {4, 8, 100}) {
     Batch batch = batch_of({{reward}});
     compute_returns(batch, Returns::to_go, 1);
-    baseline.predict_then_learn(batch);
+    baseline->subtract(batch, Returns::to_go);
+    baseline->learn(batch, metrics);
     seen.push_back(batch.baselines[0]);
   }
   EXPECT_THAT(seen, ElementsAre(0, 4, 6));
 }
 
 TEST(Baselines, LeaveOneOutKnowsOnlyOtherEpisodes) {
+  const auto baseline = model_of(Baseline::leave_one_out);
   Batch batch = batch_of({{1}, {2, 3}, {4, 5, 6}});
   compute_returns(batch, Returns::total, 1);
-  LeaveOneOutBaseline().predict(batch, Returns::total);
+  baseline->subtract(batch, Returns::total);
   EXPECT_THAT(batch.baselines, ElementsAre(10, 8, 8, 3, 3, 3));
   compute_returns(batch, Returns::to_go, 1);
-  LeaveOneOutBaseline().predict(batch, Returns::to_go);
+  baseline->subtract(batch, Returns::to_go);
   EXPECT_THAT(batch.baselines, ElementsAre(10, 8, 11, 3, 3, 0));
 }
 
@@ -103,7 +113,7 @@ TEST(Normalizers, RunningMomentsJoinBatches) {
   moments.add(Tensor::vector({6, 7}));
   EXPECT_THAT(moments.means, are_near({3, 7}));
   EXPECT_THAT(moments.variances, are_near({14.0 / 3, 0}));
-  EXPECT_EQ(moments.scale(1), 1);
+  EXPECT_EQ(moments.scale(1), 0);
 }
 
 TEST(Normalizers, TheDiscountedReturnOutlastsABatchButNotAnEpisode) {
@@ -111,8 +121,18 @@ TEST(Normalizers, TheDiscountedReturnOutlastsABatchButNotAnEpisode) {
   Batch batch = batch_of({{1, 1}, {4, 4}});
   batch.endings[1] = Ending::paused;
   scaler.rescale(batch, 0.5);
-  EXPECT_THAT(scaler.discounted, ElementsAre(1.5, 0));
+  Archive state;
+  scaler.visit(state);
+  EXPECT_THAT(state.written.tensors.at("rewards.discounted").to_tensor(), ElementsAre(1.5, 0));
   EXPECT_NEAR(batch.rewards[0], 1 / std::sqrt(4.046875), 1e-6);  // The variance of 1, 1.5, 4 and 6.
+}
+
+TEST(Normalizers, ARareRewardKeepsItsSizeAgainstTheRest) {
+  std::vector<std::vector<Real>> episodes(1000, {1});
+  episodes[0] = {5000};
+  Batch batch = batch_of(episodes);
+  RewardScaler(1).rescale(batch, 1);
+  EXPECT_NEAR(batch.rewards[0] / batch.rewards[1], 5000, 0.01);
 }
 
 }  // namespace

@@ -34,23 +34,28 @@ Batch replayed(const Json& episode) {
 }
 
 // The published loss: a [T,1] column of log-probabilities times [T] returns.
-Update broadcast_update(Agent& agent, Batch& batch) {
+Metrics broadcast_update(Policy& policy, Optimizer& adam, Batch& batch) {
   compute_returns(batch, Returns::to_go, 0.99);
   Tape tape;
   const Var log_probs =
-      Categorical(agent.policy(tape.constant(batch.observations))).log_prob(batch.actions);
+      Categorical(policy(tape.constant(batch.observations))).log_prob(batch.actions);
   const Var column = reshape(log_probs, {batch.size(), 1});
   const Var returns = tape.constant(batch.returns);
   EXPECT_THAT(error_of([&] { column* returns; }), HasSubstr("would both be stretched"));
   const Var loss = -sum(broadcast_to(column, {batch.size(), batch.size()}) * returns);
-  return {.policy_loss = loss.item(), .gradient_norm = agent.actor.adam.step(tape.backward(loss))};
+  Metrics metrics;
+  metrics.add("policy_loss", loss.item());
+  metrics.add("gradient_norm", adam.step(tape.backward(loss)));
+  return metrics;
 }
 
 void expect_replay(const std::string& name, double recent_return, double mean_norm) {
   const Json run = read_json("tutorial_run.json").at(name);
   const Settings& settings = preset("tutorial").settings;
-  Agent agent(CartPole().spec(), settings);
-  for (const auto& [key, parameter] : agent.policy.parameters()) {
+  Trainer trainer(find_environment("CartPole-v1"), settings);
+  Policy& policy = trainer.policy();
+  Adam adam(policy.parameters(), settings.lr);
+  for (const auto& [key, parameter] : policy.parameters()) {
     parameter->edit() = weights_of(run.at("initial_weights").at(key), parameter->shape());
   }
   double returns = 0;
@@ -60,19 +65,19 @@ void expect_replay(const std::string& name, double recent_return, double mean_no
     Batch batch = replayed(episode);
     if (i == 0) {
       Tape tape;
-      EXPECT_NEAR(Categorical(agent.policy(tape.constant(batch.observations)))
+      EXPECT_NEAR(Categorical(policy(tape.constant(batch.observations)))
                       .log_prob(batch.actions)
                       .values()[0],
                   -0.8126, 5e-5);
     }
-    const Update update =
-        name == "broadcast" ? broadcast_update(agent, batch) : reinforce(agent, batch, settings);
-    ASSERT_NEAR(update.policy_loss / episode.at("loss").get<double>(), 1, 1e-4) << i;
-    ASSERT_NEAR(update.gradient_norm / episode.at("gradient_norm").get<double>(), 1, 1e-4) << i;
+    const Metrics update =
+        name == "broadcast" ? broadcast_update(policy, adam, batch) : trainer.update(batch);
+    ASSERT_NEAR(update["policy_loss"] / episode.at("loss").get<double>(), 1, 1e-4) << i;
+    ASSERT_NEAR(update["gradient_norm"] / episode.at("gradient_norm").get<double>(), 1, 1e-4) << i;
     if (i >= 180) returns += batch.finished[0].total_reward / 20;
-    norms += update.gradient_norm / 200;
+    norms += update["gradient_norm"] / 200;
   }
-  for (const auto& [key, parameter] : agent.policy.parameters()) {
+  for (const auto& [key, parameter] : policy.parameters()) {
     expect_close(parameter->value(),
                  weights_of(run.at("final_weights").at(key), parameter->shape()), 1e-4);
   }

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <optional>
+
+#include "envs/environment.hpp"
+#include "rl/networks.hpp"
+#include "rl/normalizers.hpp"
+
+namespace tapewalk {
+
+// Turns observations [rows, observation_size] into a network's input.
+//
+//                     our MLP gets            a network of your own gets
+//   a cell's number   a one-hot vector        the number
+//   any other         it, standardized        the same, in its shape, with symbols as they are
+//
+// A symbol is a whole number whose exact value may matter: a small one, such as a mask's 0 or 1,
+// or one that the network uses as an index or only in comparisons.
+class ObservationEncoder {
+ public:
+  ObservationEncoder(const EnvironmentSpec& environment, bool is_for_own_network,
+                     bool standardizes);
+
+  const Inputs& inputs() const { return inputs_; }
+  // Whether a network of our MLP's form would get the same input.
+  bool is_as_for_mlp() const { return inputs_.cells == 0 && inputs_.shape.rank() == 1; }
+  Var operator()(Var observations) const;
+
+  // Finds out which numbers a network of your own reads exactly, by trying it.
+  void study(const Module& network);
+  void follow(const ObservationStatistics& seen);
+
+  std::optional<Standardize> standardize;
+
+ private:
+  Var shaped(Var rows) const;
+  void find_indices(const Module& network, int first, int end);
+
+  Inputs inputs_;
+  bool is_for_own_network_ = false;
+  int one_hot_size_ = 0;
+  std::vector<bool> is_read_exactly_;
+};
+
+}  // namespace tapewalk

@@ -1,0 +1,65 @@
+#pragma once
+
+#include "envs/environment.hpp"
+#include "rl/networks.hpp"
+#include "rl/sampling.hpp"
+#include "rl/settings.hpp"
+
+namespace tapewalk {
+
+// One visit of all the settings of a run: the common ones, and those of each part that they choose.
+// Afterwards it lists them, and can make the parts.
+class Plan : public Fields {
+ public:
+  // `changes` come on top of `start`, and are sources 1, 2, ...
+  explicit Plan(const Settings& start, const std::vector<Source>& changes = {});
+
+  // Declares a setting that chooses one of `kinds` by name, and then the settings of that one.
+  template <class Kind>
+  typename Kind::Maker choose(const std::string& name, std::string& chosen,
+                              const std::vector<Kind>& kinds, const std::string& help) {
+    std::vector<std::string> names;
+    names.reserve(kinds.size());
+    for (const Kind& kind : kinds) names.emplace_back(kind.name);
+    choice(name, chosen, names, help);
+    choosers.push_back(name);
+    return kinds[std::ranges::find(names, chosen) - names.begin()].declare(*this);
+  }
+
+  // For a part that has no critic to say so.
+  void without_critic() { (*this)["critic_lr"].needs(false, "a critic"); }
+
+  // Notes which settings have no effect on this environment, with these networks. Throws if the
+  // settings conflict, or make the run too large.
+  void check(const EnvironmentSpec& environment, const Networks& networks = {});
+
+  // Throws unless this run has such a setting. The error says who has.
+  void require_setting(int source, const std::string& name) const;
+
+  Settings settings;  // With the changes.
+  const Parts parts;  // Ours and yours.
+  Sampling sampling;
+  Algorithm::Maker make_learner;
+  OptimizerKind::Maker make_optimizer;
+  DistributionKind::Maker make_distribution;
+  Choices distribution_settings;      // Of a distribution of your own, for the policy's file.
+  std::vector<std::string> choosers;  // The settings that choose a part.
+
+ private:
+  void visit_algorithm();
+  void keep_own_settings(std::size_t first);
+  void check_batch(const EnvironmentSpec& environment) const;
+};
+
+// A setting that some run can have, with the choices that bring it: "--algo ppo". A common one has
+// none.
+struct KnownSetting {
+  Field field;
+  std::vector<std::string> owners{};
+};
+std::vector<KnownSetting> known_settings(const Parts& yours = {});
+
+// The most rows that a batch on this environment may have.
+std::int64_t max_batch_rows(const EnvironmentSpec& environment);
+
+}  // namespace tapewalk

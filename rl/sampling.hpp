@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+
+#include "base/fields.hpp"
+
+namespace tapewalk {
+
+class Plan;
+
+// Enough whole episodes to make both `episodes` and `steps`, but never more than `at_most`.
+struct Quota {
+  int episodes = 1;
+  int steps = 0;
+  std::int64_t at_most = 1 << 30;
+  int group = 1;  // So many in a row start from the same state.
+};
+
+// What an algorithm wants in a batch: `rollout` steps from each of `envs` copies of the environment
+// or, if there is no rollout, whole episodes. Its Options say so in Plan::sampling.
+struct Sampling {
+  int envs = 0, rollout = 0;
+  Quota quota{};
+};
+
+// The settings of an algorithm that learns from rollouts, with a critic. Derive its Options from
+// this.
+struct RolloutOptions {
+  int envs = 8, rollout = 32;
+  double lambda = 0.95;
+
+  void visit(Plan& plan);
+};
+
+// Declares the setting `minibatch`, for a batch of this many rows.
+void visit_minibatch(Fields& fields, int& minibatch, std::int64_t rows);
+
+}  // namespace tapewalk

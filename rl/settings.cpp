@@ -1,0 +1,115 @@
+#include "rl/settings.hpp"
+
+#include "base/text.hpp"
+#include "rl/plan.hpp"
+
+namespace tapewalk {
+namespace {
+
+constexpr std::size_t max_layers = 16;
+constexpr int max_width = 2048;
+
+std::string widths_as_text(const std::vector<int>& widths) {
+  std::string text;
+  for (const int width : widths) text += fmt::format(",{}", width);
+  return widths.empty() ? "none" : text.substr(1);
+}
+
+void visit_hidden(Fields& fields, std::vector<int>& widths) {
+  const auto parse = [&](const std::string& text) {
+    widths.clear();
+    for (const std::string& width : split(text, ',')) {
+      if (folded(text) != "none") widths.push_back(parse_whole_number(width, 1, max_width));
+    }
+    require(widths.size() <= max_layers, "{} layers are past the limit of {}", widths.size(),
+            max_layers);
+    return widths_as_text(widths);
+  };
+  fields.add({"hidden", "Widths of the hidden layers: up to 16, each up to 2048", Field::Kind::list,
+              "N,N,... or none", widths_as_text(widths)},
+             parse);
+}
+
+// One setting with three values stands for two members.
+void visit_advantages(Fields& fields, bool& center, bool& normalize) {
+  std::string value = normalize ? "true" : center ? "center" : "false";
+  fields
+      .choice("normalize_advantages", value, {"false", "center", "true"},
+              "Give each batch's advantages mean 0 (center), and standard deviation 1 too (true)")
+      .kind = Field::Kind::truth;
+  center = value == "center";
+  normalize = value == "true";
+}
+
+}  // namespace
+
+void Settings::visit(Fields& fields) {
+  fields.number("seed", seed, {0, 1e15}, "One seed gives one result, byte for byte");
+  fields
+      .number("threads", threads, {0, 4096},
+              "The most threads to use, 0 for one a core; it never changes the result")
+      .is_stored = false;
+  fields.one_of({{"steps", steps, 1e12, "Train for at least this many steps"},
+                 {"episodes", episodes, 1e12, "Train for this many episodes instead"},
+                 {"updates", updates, 1e12, "Train on this many batches instead"}});
+  fields.choice("network", network, {"mlp", "own"},
+                "The next three settings describe the networks, or the program brings its own");
+  visit_hidden(fields, hidden);
+  fields.choice("activation", activation, {"tanh", "relu"}, "After each hidden layer");
+  fields.choice("init", init, {"uniform", "orthogonal"},
+                "First weights: PyTorch's, or orthogonal with a nearly uniform policy");
+  fields.number("log_std", log_std, {-10, 10},
+                "The first log standard deviation of continuous actions");
+  fields.number("lr", lr, Range::above(0, 1e38), "The learning rate");
+  fields.number("critic_lr", critic_lr, {0, 1e38}, "The critic's rate; 0 for the same as lr");
+  fields.truth("anneal", anneal, "Lower the rates in a straight line to 0");
+  fields.number("max_gradient_norm", max_gradient_norm, {0, 1e38},
+                "Clip each network's gradient to this norm; 0 for never");
+  fields.number("gamma", gamma, Range::above(0, 1), "The discount");
+  fields.number("entropy_bonus", entropy_bonus, {0, 1000}, "The reward for staying random");
+  visit_advantages(fields, center_advantages, normalize_advantages);
+  fields.truth("normalize_observations", normalize_observations,
+               "Standardize observations by their running mean and standard deviation");
+  fields.truth("normalize_rewards", normalize_rewards,
+               "Divide rewards by the running standard deviation of the discounted return");
+  fields.truth("normalize_actions", normalize_actions,
+               "Map the network's -1 to 1 onto the range of each continuous action");
+  fields.number("eval_episodes", eval_episodes, {0, 1e6},
+                "Episodes to evaluate on after training, with the most likely and sampled actions");
+}
+
+Settings& Settings::set(const Choices& choices) {
+  const Plan plan(*this, {{choices}});
+  for (const auto& [name, value] : choices) plan.require_setting(1, setting_name(name));
+  return *this = plan.settings;
+}
+
+std::string Settings::get(const std::string& name) const {
+  return Plan(*this)[setting_name(name)].value;
+}
+
+Settings Settings::with(std::string_view changes) const {
+  Choices choices;
+  for (const std::string& change : split(changes, ' ')) {
+    if (change.empty()) continue;
+    const std::size_t equals = change.find('=');
+    require(equals != std::string::npos, "\"{}\" must look like lr=0.01", change);
+    choices[change.substr(0, equals)] = change.substr(equals + 1);
+  }
+  return Settings(*this).set(choices);
+}
+
+bool Settings::operator==(const Settings& other) const {
+  return threads == other.threads && choices_of(*this) == choices_of(other);
+}
+
+Choices choices_of(const Settings& settings) {
+  const Plan plan(settings);
+  Choices choices;
+  for (const Field& field : plan.list()) {
+    if (field.is_stored) choices[field.name] = field.value;
+  }
+  return choices;
+}
+
+}  // namespace tapewalk

@@ -1,0 +1,74 @@
+#include "rl/storage/archive.hpp"
+
+#include <cmath>
+
+#include "rl/trainer.hpp"
+
+namespace tapewalk {
+
+void Archive::operator()(const std::string& name, Tensor& tensor) {
+  if (is_reading()) {
+    tensor = find(name, tensor.shape()).to_tensor();
+  } else {
+    write(name, StoredTensor::of(tensor));
+  }
+}
+
+// A run whose weights are lost keeps its last good checkpoint. A buffer may hold a mask's
+// -infinity.
+void Archive::operator()(const std::string& name, Module& module) {
+  for (const Module::Entry& entry : module.state()) {
+    const auto is_lost = [&](Real x) {
+      return std::isnan(x) || (entry.parameter && std::isinf(x));
+    };
+    if (std::ranges::any_of(entry.value(), is_lost)) {
+      throw Divergence(
+          fmt::format("training failed: {}.{} has reached NaN or infinity", name, entry.name));
+    }
+    (*this)(name + "." + entry.name, entry.edit());
+  }
+}
+
+void Archive::operator()(const std::string& name, Optimizer& optimizer) {
+  for (Optimizer::Slot& slot : optimizer.slots()) {
+    const std::string prefix = fmt::format("{}.{}", name, slot.name);
+    (*this)(prefix + ".first_moment", slot.first_moment);
+    (*this)(prefix + ".second_moment", slot.second_moment);
+    (*this)(prefix + ".steps", slot.steps);
+  }
+}
+
+void Archive::operator()(const std::string& name, int& value) {
+  std::int64_t wide = value;
+  (*this)(name, wide);
+  value = static_cast<int>(wide);
+}
+
+void Archive::operator()(const std::string& name, std::vector<double>& values) {
+  if (is_reading() && !lacks(name)) values.resize(source_->tensors.at(name).shape.size());
+  (*this)(name, std::span(values));
+}
+
+// Every kind of number here takes 8 bytes.
+void Archive::numbers(const std::string& name, const char* dtype, std::span<std::byte> bytes) {
+  const Shape shape{static_cast<int>(bytes.size() / 8)};
+  auto* const data = reinterpret_cast<char*>(bytes.data());
+  if (!is_reading()) return write(name, {dtype, shape, {data, data + bytes.size()}});
+  const StoredTensor& stored = find(name, shape);
+  require(stored.dtype == dtype, "{} is {}, not {}", name, stored.dtype, dtype);
+  std::copy_n(stored.bytes.data(), bytes.size(), data);
+}
+
+void Archive::write(const std::string& name, StoredTensor tensor) {
+  const bool is_new = written.tensors.emplace(name, std::move(tensor)).second;
+  require(is_new, "two parts of the run's state are both named {}", name);
+}
+
+const StoredTensor& Archive::find(const std::string& name, const Shape& shape) const {
+  require(!lacks(name) && source_->tensors.at(name).shape == shape,
+          "it has no {} of shape {}, so it was made for another network or other settings", name,
+          shape);
+  return source_->tensors.at(name);
+}
+
+}  // namespace tapewalk

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "nn/module.hpp"
+#include "nn/optimizer.hpp"
+#include "nn/safetensors.hpp"
+
+namespace tapewalk {
+
+// Copies named values into a checkpoint or out of one, so that the list of them is written once:
+//
+//   void visit(Archive& state) override { state("penalty", penalty); }
+class Archive {
+ public:
+  // With a source it reads, and without one it writes.
+  explicit Archive(const TensorFile* source = nullptr) : source_(source) {}
+
+  void operator()(const std::string& name, Tensor& tensor);
+  void operator()(const std::string& name, Module& module);
+  void operator()(const std::string& name, Optimizer& optimizer);
+  void operator()(const std::string& name, Random& random) { (*this)(name, random.state()); }
+  void operator()(const std::string& name, double& value) { (*this)(name, std::span(&value, 1)); }
+  void operator()(const std::string& name, std::int64_t& value) {
+    (*this)(name, std::span(&value, 1));
+  }
+  void operator()(const std::string& name, int& value);
+  void operator()(const std::string& name, std::vector<double>& values);  // Of any length.
+
+  // As many numbers as there are now.
+  void operator()(const std::string& name, std::span<double> values) {
+    numbers(name, "F64", std::as_writable_bytes(values));
+  }
+  void operator()(const std::string& name, std::span<std::int64_t> values) {
+    numbers(name, "I64", std::as_writable_bytes(values));
+  }
+  void operator()(const std::string& name, std::span<std::uint64_t> values) {
+    numbers(name, "U64", std::as_writable_bytes(values));
+  }
+
+  // One tensor for the same part of every item, which part(item) gives as a span.
+  template <class Item, class Part>
+  void of_each(const std::string& name, const std::vector<Item>& items, const Part& part) {
+    std::vector<typename decltype(part(items[0]))::value_type> all;
+    for (const Item& item : items) {
+      for (const auto value : part(item)) all.push_back(value);
+    }
+    (*this)(name, std::span(all));
+    auto next = all.begin();
+    for (const Item& item : items) {
+      for (auto& value : part(item)) value = *next++;
+    }
+  }
+
+  bool is_reading() const { return source_ != nullptr; }
+
+  // Whether it reads a checkpoint that has no such name.
+  bool lacks(const std::string& name) const {
+    return is_reading() && !source_->tensors.contains(name);
+  }
+
+  TensorFile written;
+
+ private:
+  void numbers(const std::string& name, const char* dtype, std::span<std::byte> bytes);
+  void write(const std::string& name, StoredTensor tensor);
+  const StoredTensor& find(const std::string& name, const Shape& shape) const;
+
+  const TensorFile* source_;
+};
+
+}  // namespace tapewalk
