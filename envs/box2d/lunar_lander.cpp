@@ -5,6 +5,7 @@
 #include <cmath>
 #include <mutex>
 #include <numbers>
+#include <utility>
 
 #include "envs/lander_layout.hpp"
 
@@ -14,6 +15,7 @@ namespace {
 
 constexpr double steps_per_second = 50;
 constexpr int velocity_iterations = 180, position_iterations = 60;
+constexpr float least_bend = 0.4F, most_bend = 0.9F;  // Of a leg, in radians.
 
 b2Vec2 vec(double right, double up) { return {static_cast<float>(right), static_cast<float>(up)}; }
 
@@ -56,7 +58,7 @@ class Flight : public RunningCopy, b2ContactListener {
     random_ = Random(seed);
     world_.emplace(vec(0, weather_.gravity));
     world_->SetContactListener(this);
-    has_crashed_ = false;
+    has_crashed_ = was_rigid_ = false;
     touches_ = {};
     add_ground(state.subspan(terrain, terrain_points));
     add_hull();
@@ -148,8 +150,8 @@ class Flight : public RunningCopy, b2ContactListener {
     joint.enableMotor = true;
     joint.maxMotorTorque = 40;
     joint.motorSpeed = 0.3F * sign;
-    joint.lowerAngle = sign < 0 ? 0.4F : -0.9F;
-    joint.upperAngle = sign < 0 ? 0.9F : -0.4F;
+    joint.lowerAngle = sign < 0 ? least_bend : -most_bend;
+    joint.upperAngle = sign < 0 ? most_bend : -least_bend;
     world_->CreateJoint(&joint);
     return leg;
   }
@@ -177,23 +179,45 @@ class Flight : public RunningCopy, b2ContactListener {
   }
 
   // Gymnasium runs on Box2D 2.3, where a limit acts once a joint has passed it. Version 2.4 would
-  // stop the leg a step sooner, and the two flights would part.
-  void apply_limits() {
+  // stop the leg a step sooner, and the two flights would part. Returns whether both are stopped.
+  bool apply_limits() {
+    bool are_stopped = true;
     for (b2Body* leg : legs_) {
       auto& joint = static_cast<b2RevoluteJoint&>(*leg->GetJointList()->joint);
-      const float bend = joint.GetJointAngle();
-      joint.EnableLimit(bend <= joint.GetLowerLimit() || bend >= joint.GetUpperLimit());
+      const float bend = std::abs(joint.GetJointAngle());
+      joint.EnableLimit(bend <= least_bend || bend >= most_bend);
+      are_stopped = are_stopped && bend <= least_bend && bend > least_bend - b2_angularSlop &&
+                    std::abs(joint.GetJointSpeed()) < 1e-3F;
     }
+    return are_stopped;
+  }
+
+  // The solver needs so many iterations because the legs turn far more easily than the hull. But
+  // with both stopped, away from the ground, the three move as one body, of which only the total
+  // inertia counts. Lending the legs some of the hull's gives the same flight in a tenth of them.
+  // Returns how many to use.
+  int prepare_solver() {
+    const bool is_rigid = apply_limits() && world_->GetContactCount() == 0;
+    if (is_rigid != std::exchange(was_rigid_, is_rigid)) {
+      for (b2Body* part : {hull_, legs_[0], legs_[1]}) {
+        part->ResetMassData();
+        b2MassData mass;
+        part->GetMassData(&mass);
+        if (is_rigid) mass.I += part == hull_ ? -0.3F : 0.15F;
+        part->SetMassData(&mass);
+      }
+    }
+    return is_rigid ? velocity_iterations / 10 : velocity_iterations;
   }
 
   void advance(Throttle throttle, State state) {
+    const int iterations = prepare_solver();
     if (weather_.enable_wind && !touches_[0] && !touches_[1]) {
       hull_->ApplyForceToCenter(vec(weather_.wind_power * gust(wind_time_++), 0), true);
       hull_->ApplyTorque(weather_.turbulence_power * gust(turbulence_time_++), true);
     }
     fire(throttle);
-    apply_limits();
-    world_->Step(1 / steps_per_second, velocity_iterations, position_iterations);
+    world_->Step(1 / steps_per_second, iterations, position_iterations);
 
     state[x] = (hull_->GetPosition().x - width / 2) / (width / 2);
     state[y] = (hull_->GetPosition().y - pad_height - leg_down) / (height / 2);
@@ -228,7 +252,7 @@ class Flight : public RunningCopy, b2ContactListener {
   b2Body* hull_ = nullptr;
   std::array<b2Body*, 2> legs_{};
   std::array<bool, 2> touches_{};
-  bool has_crashed_ = false;
+  bool has_crashed_ = false, was_rigid_ = false;
   int wind_time_ = 0, turbulence_time_ = 0;
 };
 

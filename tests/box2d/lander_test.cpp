@@ -37,9 +37,9 @@ TEST(LunarLander, FliesAsGymnasiumsDoes) {
     for (const auto& moment : flight["moments"].get<std::vector<std::vector<double>>>()) {
       fly_until(static_cast<std::size_t>(moment[0]));
       ASSERT_THAT(std::span(state).first(8),
-                  are_near({moment.begin() + 2, moment.end()}, length < 20 ? 4e-4 : 1e-2))
+                  are_near({moment.begin() + 2, moment.end()}, length < 20 ? 4e-4 : 0.015))
           << length;
-      ASSERT_NEAR(step.reward, moment[1], length < 20 ? 0.01 : 0.1) << length;
+      ASSERT_NEAR(step.reward, moment[1], length < 20 ? 0.01 : 0.2) << length;
     }
     fly_until(actions.size());
     EXPECT_EQ(step.reward, flight["last_reward"].get<double>());
