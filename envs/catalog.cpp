@@ -18,10 +18,14 @@ const Catalog& built_in_environments() {
   return catalog;
 }
 
-const Environment& find_environment(std::string_view name, const Catalog& catalog) {
+const Environment& find_environment(std::string_view name, const Catalog& catalog,
+                                    const Choices& options) {
+  const Environment* unlisted = catalog.unlisted ? catalog.unlisted(name, options) : nullptr;
+  if (unlisted != nullptr) return *unlisted;
   std::vector<std::string> names;
   for (const auto& environment : catalog) names.push_back(environment->spec().name);
-  return *catalog[index_of_name(name, names)];
+  if (catalog.unlisted) names.emplace_back("gym:ID");
+  return catalog.at(index_of_name(name, names))->with_options(options);
 }
 
 }  // namespace tapewalk

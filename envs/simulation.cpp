@@ -72,6 +72,8 @@ void Simulation::start_copy(double seed) {
 
 bool Simulation::catch_up() {
   if (!running_) return true;
+  require(history.size() % action_.size() == 1 % action_.size() && !history.empty(),
+          "the stored episode is not a seed and whole actions");
   const AlignedVector<double> stored_state = state;
   const double stored_reward = total_reward;
   const std::vector<Real> actions(history.begin() + 1, history.end());
@@ -89,7 +91,7 @@ bool Simulation::catch_up() {
   return false;
 }
 
-RgbImage Simulation::render() {
+RgbImage Simulation::render() const {
   return running_ ? blaming([&] { return running_->render(); }) : RgbImage{};
 }
 
@@ -172,15 +174,22 @@ void Simulation::measure(std::span<double> metrics) const {
   blaming([&] { environment_->measure(state, metrics); });
 }
 
-std::vector<Simulation> make_simulations(const Environment& environment, int count,
-                                         const Random& random, int first) {
+std::vector<Simulation> make_simulations(const Environment& environment,
+                                         const std::vector<Random>& streams) {
+  RunningCopies copies = running_copies(environment, std::ssize(streams), Watched::no);
   std::vector<Simulation> simulations;
-  simulations.reserve(count);
-  RunningCopies copies = running_copies(environment, count, Watched::no);
-  for (int i = 0; i < count; ++i) {
-    simulations.push_back({environment, random.stream(first + i), std::move(copies.at(i))});
+  simulations.reserve(streams.size());
+  for (std::size_t i = 0; i < streams.size(); ++i) {
+    simulations.push_back({environment, streams[i], std::move(copies.at(i))});
   }
   return simulations;
+}
+
+std::vector<Simulation> make_simulations(const Environment& environment, int count,
+                                         const Random& random) {
+  std::vector<Random> streams(count);
+  for (int i = 0; i < count; ++i) streams[i] = random.stream(i);
+  return make_simulations(environment, streams);
 }
 
 }  // namespace tapewalk

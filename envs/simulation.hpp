@@ -39,7 +39,7 @@ class alignas(cache_line) Simulation {
   void measure(std::span<double> metrics) const;
 
   // A stateful environment's own picture of itself, if it is watched and makes one.
-  RgbImage render();
+  RgbImage render() const;
 
   // Brings a stateful environment to the stored `state`, by playing the `history` again. If it
   // comes out differently, starts a new episode and returns false.
@@ -69,7 +69,7 @@ class alignas(cache_line) Simulation {
     }
   };
 
-  friend std::vector<Simulation> make_simulations(const Environment&, int, const Random&, int);
+  friend std::vector<Simulation> make_simulations(const Environment&, const std::vector<Random>&);
   Simulation(const Environment& environment, Random stream, std::unique_ptr<RunningCopy> running);
   void forget_episode();
   void start_copy(double seed);
@@ -86,8 +86,10 @@ class alignas(cache_line) Simulation {
   bool is_over_ = false;
 };
 
-// Copies that step together, each with a stream of its own: those from `first` on.
+// Copies that step together: one for each stream, or with the first `count` streams of `random`.
+std::vector<Simulation> make_simulations(const Environment& environment,
+                                         const std::vector<Random>& streams);
 std::vector<Simulation> make_simulations(const Environment& environment, int count,
-                                         const Random& random, int first = 0);
+                                         const Random& random);
 
 }  // namespace tapewalk

@@ -25,8 +25,8 @@ struct Step {
 // A picture that an environment made of itself. It is empty if the environment makes none.
 struct RgbImage {
   int width = 0, height = 0;
-  std::string rgb{};  // Three bytes a pixel, in rows from the top.
-  std::string png{};  // The same picture, as a file.
+  std::string rgb{};   // Three bytes a pixel, in rows from the top.
+  std::string file{};  // The same picture as a PNG or JPEG file, for a page.
 };
 
 // One running copy. Each call writes a readout into `state`, from which the environment's

@@ -14,33 +14,42 @@ TAPEWALK_INLINE void write_row(const From& from, std::span<Real> to) {
 
 }  // namespace
 
-// The groups depend on the number of copies alone, so threads cannot change the result.
+// Threads must not change the result. So either the groups depend on the number of copies alone, or
+// each copy gets a forward pass of its own. That costs little beside a stateful environment's step,
+// whose copies can then be dealt out to as many groups as there are threads.
 Collector::Collector(const Environment& environment, int copies, const Random& random,
                      Acting acting)
-    : spec_(environment.spec()), acting_(acting), starts_(random.stream(0)) {
+    : spec_(environment.spec()),
+      is_stateful_(environment.is_stateful()),
+      acting_(acting),
+      starts_(random.stream(0)) {
   require(copies >= 1, "a collector needs at least one copy of the environment, not {}", copies);
-  const int groups = copies < 4 ? 1 : std::clamp(copies / 32, 2, 16);
-  for (int i = 0; i < groups; ++i) {
-    const int first = copies * i / groups;
-    Group& group = groups_.emplace_back();
-    group.simulations =
-        make_simulations(environment, copies * (i + 1) / groups - first, random, first);
-    for (Simulation& simulation : group.simulations) {
-      Player& player = players_.emplace_back();
-      player.simulation = &simulation;
-      player.observation.resize(spec_.observation_size);
-      group_of_.push_back(i);
-    }
+  const int groups = is_stateful_ ? std::min(copies, thread_count())
+                     : copies < 4 ? 1
+                                  : std::clamp(copies / 32, 2, 16);
+  std::vector<std::vector<Random>> streams(groups);
+  for (int i = 0; i < copies; ++i) {
+    group_of_.push_back(is_stateful_ ? i % groups : ((i + 1) * groups - 1) / copies);
+    streams[group_of_[i]].push_back(random.stream(i));
+  }
+  groups_.resize(groups);
+  parallel_for(groups,
+               [&](int i) { groups_[i].simulations = make_simulations(environment, streams[i]); });
+  std::vector<int> taken(groups);
+  for (const int group : group_of_) {
+    Player& player = players_.emplace_back();
+    player.simulation = &groups_[group].simulations[taken[group]++];
+    player.observation.resize(spec_.observation_size);
   }
 }
 
-// One step of each copy that is playing: one forward pass for them all, and a row for each.
-void Collector::step(Group& group, const Policy& policy) const {
-  const int count = static_cast<int>(group.playing.size());
+// One forward pass for all these players, and an action for each.
+void Collector::act(Group& group, std::span<Player* const> players, const Policy& policy) const {
+  const int count = static_cast<int>(players.size());
   const auto input = [&](int width, Tensor Batch::*column, const auto& values_of) {
     const auto write = [&](std::span<Real> rows) {
       for (int i = 0; i < count; ++i) {
-        Player& player = *group.playing[i];
+        Player& player = *players[i];
         const auto& values = values_of(player);
         write_row(values, rows.subspan(i * width, width));
         write_row(values, (player.batch->*column).row(player.row));
@@ -58,13 +67,22 @@ void Collector::step(Group& group, const Policy& policy) const {
           : policy(observations);
 
   const Real* next_row = outputs.values().data();
-  for (Player* player : group.playing) {
+  for (Player* player : players) {
     const std::span<Real> row = player->batch->outputs.row(player->row);
     const std::span<Real> action = player->batch->actions.row(player->row);
     write_row(next_row, row);
     policy.act({next_row, row.size()}, acting_, player->simulation->random, action);
     player->simulation->act(action);
     next_row += row.size();
+  }
+}
+
+// One step of each copy that is playing, and a row for each.
+void Collector::step(Group& group, const Policy& policy) const {
+  if (is_stateful_) {
+    for (Player* player : group.playing) act(group, {&player, 1}, policy);
+  } else {
+    act(group, group.playing, policy);
   }
   for (Player* player : group.playing) {
     Simulation& simulation = *player->simulation;
@@ -125,7 +143,8 @@ void Collector::collect_episodes(const Policy& policy, Quota quota, Batch& batch
   batch.resize(0, spec_, policy.distribution->size);
   while (const int wave = next_wave(quota, batch)) {
     start_episodes(static_cast<int>(batch.finished.size()), wave, quota.group);
-    parallel_for(group_of_[wave - 1] + 1, [&](int i) { play_episodes(groups_[i], policy); });
+    const int groups = 1 + std::ranges::max(std::span(group_of_).first(wave));
+    parallel_for(groups, [&](int i) { play_episodes(groups_[i], policy); });
     if (should_stop && should_stop()) {
       batch.finished.clear();
       return batch.resize(0, spec_);
@@ -209,6 +228,11 @@ void Collector::visit_rollouts(Archive& state) {
   state.of_each("envs.length", all, [](Simulation* s) { return std::span(&s->length, 1); });
   state.of_each("envs.return", all, [](Simulation* s) { return std::span(&s->total_reward, 1); });
   state("count.steps", steps_taken);
+  if (!is_stateful_) return;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    state(fmt::format("envs.history.{}", i), all[i]->history);
+    if (state.is_reading() && !all[i]->catch_up()) ++episodes_lost;
+  }
 }
 
 int copies_for(const Quota& quota, const EnvironmentSpec& environment) {

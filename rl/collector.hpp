@@ -27,6 +27,9 @@ class Collector {
 
   std::int64_t steps_taken = 0;
 
+  // Those of a stateful environment that came out differently when a checkpoint played them again.
+  int episodes_lost = 0;
+
   // If set, it is asked at every step of an episode, and a yes leaves the batch empty.
   std::function<bool()> should_stop;
 
@@ -48,6 +51,7 @@ class Collector {
     Tape tape;
   };
 
+  void act(Group& group, std::span<Player* const> players, const Policy& policy) const;
   void step(Group& group, const Policy& policy) const;
   void start_episodes(int first, int count, int group_size);
   void play_episodes(Group& group, const Policy& policy) const;
@@ -55,6 +59,7 @@ class Collector {
   void finish(const Policy& policy, Batch& batch);
 
   const EnvironmentSpec& spec_;
+  bool is_stateful_;
   Acting acting_;
   std::deque<Group> groups_;
   std::vector<Player> players_;

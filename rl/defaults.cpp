@@ -70,14 +70,42 @@ constexpr Tuned tuned[] = {
      "steps=491520 hidden=32,32 init=orthogonal lr=3e-3 anneal=true max_gradient_norm=0.5 "
      "gamma=0.9999 entropy_bonus=0.01 normalize_advantages=true normalize_observations=true "
      "normalize_rewards=true envs=16 rollout=128 epochs=4 minibatch=256"},
+
+    {"LunarLander-v3", "ppo",
+     "steps=1.5e6 hidden=64,64 init=orthogonal lr=2e-3 anneal=true max_gradient_norm=0.5 "
+     "gamma=0.999 entropy_bonus=0.01 normalize_advantages=true normalize_observations=true "
+     "normalize_rewards=true envs=16 rollout=256 lambda=0.98 epochs=4 minibatch=256"},
+    {"LunarLanderContinuous-v3", "ppo",
+     "steps=1.5e6 hidden=64,64 init=orthogonal lr=2e-3 anneal=true max_gradient_norm=0.5 "
+     "gamma=0.999 entropy_bonus=0.01 normalize_advantages=true normalize_observations=true "
+     "normalize_rewards=true envs=16 rollout=256 lambda=0.98 epochs=4 minibatch=256"},
+    {"MuJoCo", "ppo",
+     "steps=1e6 hidden=64,64 init=orthogonal log_std=-1 lr=5e-4 critic_lr=1e-3 anneal=true "
+     "max_gradient_norm=0.5 normalize_advantages=true normalize_observations=true "
+     "normalize_rewards=true normalize_actions=true envs=8 rollout=256 lambda=0.95 epochs=10 "
+     "minibatch=128 eval_episodes=10"},
 };
 // clang-format on
+
+// The name under which an environment has its rows. Gymnasium's twins of ours share them.
+std::string family_of(const std::string& env) {
+  std::string name = folded(env);
+  if (name.starts_with("gym:")) {
+    name.erase(0, 4);
+    for (const char* task :
+         {"ant", "halfcheetah", "hopper", "humanoid", "humanoidstandup", "inverteddoublependulum",
+          "invertedpendulum", "pusher", "reacher", "swimmer", "walker2d"}) {
+      if (split(name, '-')[0] == task) return "mujoco";
+    }
+  }
+  return name == "cartpole-v0" ? "cartpole-v1" : name;
+}
 
 }  // namespace
 
 Settings default_settings(const std::string& env, Algorithm algo, const Parts& yours) {
   const Settings plain{.env = env, .algo = algo, .parts = yours};
-  const std::string name = folded(env) == "cartpole-v0" ? "cartpole-v1" : folded(env);
+  const std::string name = family_of(env);
   for (const Tuned& row : tuned) {
     if (folded(row.env) == name && std::string_view(row.algo) == algo.name) {
       return plain.with(row.changes);

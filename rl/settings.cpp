@@ -52,6 +52,9 @@ void Settings::visit(Fields& fields) {
   fields.one_of({{"steps", steps, 1e12, "Train for at least this many steps"},
                  {"episodes", episodes, 1e12, "Train for this many episodes instead"},
                  {"updates", updates, 1e12, "Train on this many batches instead"}});
+  Field& memory =
+      fields.number("frames", frames, {1, 1000}, "The policy sees so many observations");
+  memory.is_stored = frames > 1;
   fields.choice("network", network, {"mlp", "own"},
                 "The next three settings describe the networks, or the program brings its own");
   visit_hidden(fields, hidden);
@@ -101,6 +104,10 @@ Settings Settings::with(std::string_view changes) const {
 
 bool Settings::operator==(const Settings& other) const {
   return threads == other.threads && choices_of(*this) == choices_of(other);
+}
+
+const Environment& environment_of(const Settings& settings, const Catalog& catalog) {
+  return find_environment(settings.env, catalog, settings.env_options).with_frames(settings.frames);
 }
 
 Choices choices_of(const Settings& settings) {

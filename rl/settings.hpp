@@ -1,6 +1,7 @@
 #pragma once
 
 #include "base/fields.hpp"
+#include "envs/catalog.hpp"
 #include "nn/sequential.hpp"
 #include "rl/parts.hpp"
 
@@ -43,6 +44,7 @@ struct Settings {
   bool normalize_actions = false;
 
   int eval_episodes = 100;
+  int frames = 1;
 
   Choices own{};          // What has been set of the algorithm's and the other parts' settings.
   Choices env_options{};  // The environment's.
@@ -63,6 +65,10 @@ struct Settings {
   void visit(Fields& fields);
   bool operator==(const Settings& other) const;
 };
+
+// The environment that they name, with their options and frames.
+const Environment& environment_of(const Settings& settings,
+                                  const Catalog& catalog = built_in_environments());
 
 // Every setting that has a say in the result, as text. That leaves out `threads`.
 Choices choices_of(const Settings& settings);

@@ -13,7 +13,7 @@ int copies_of(const Job& job) {
 }  // namespace
 
 Trainer::Trainer(const Environment& environment, const Settings& settings, const Networks& networks)
-    : environment_(environment.with_options(settings.env_options)),
+    : environment_(environment.with_options(settings.env_options).with_frames(settings.frames)),
       job_(environment_.spec(), settings, networks),
       learner_(job_.plan.make_learner(job_)),
       collector_(environment_, copies_of(job_), stream_for(Purpose::training, settings.seed)),

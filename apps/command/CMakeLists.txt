@@ -1,5 +1,9 @@
-tapewalk_library(command USES run SOURCES
-  check.cpp command_line.cpp compare.cpp estimators.cpp grid.cpp play.cpp policies.cpp program.cpp
+if(TAPEWALK_BOX2D)
+  set(landers box2d)
+endif()
+tapewalk_library(command USES run gymnasium ${landers} SOURCES
+  check.cpp command_line.cpp compare.cpp environments.cpp estimators.cpp
+  grid.cpp play.cpp policies.cpp program.cpp
   progress.cpp reproduce.cpp survey_report.cpp sweep.cpp terminal.cpp train.cpp video.cpp)
 target_link_libraries(tapewalk_command PRIVATE
   $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

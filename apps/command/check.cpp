@@ -41,8 +41,7 @@ void require_sound(const Environment& environment, const Settings& settings,
 
 // Only a short look at the environment, since training checks all that it gives too.
 void check_before_training(const Program& program, const Settings& settings) {
-  const Environment& environment =
-      find_environment(settings.env, program.catalog).with_options(settings.env_options);
+  const Environment& environment = environment_of(settings, program.catalog);
   require_sound(environment, settings, program.run_options(settings).networks,
                 program.is_own(environment) ? 1000 : 0, check_forward);
 }

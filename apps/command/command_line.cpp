@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "apps/command/commands.hpp"
+#include "apps/command/environments.hpp"
 #include "apps/run/folder.hpp"
 #include "base/text.hpp"
 #include "rl/defaults.hpp"
@@ -134,7 +135,7 @@ void add_comparison_flags(CLI::App* command, CompareFlags& flags) {
   add_json(command, flags.json);
 }
 
-Status dispatch(int argc, const char* const* argv, const Program& program) {
+Status dispatch(int argc, const char* const* argv, Program& program) {
   CLI::App app("Policy-gradient methods on a small reverse-mode autodiff library.", program.name());
   app.set_version_flag("--version", "tapewalk " TAPEWALK_VERSION);
   app.footer(overview);
@@ -220,6 +221,11 @@ Status dispatch(int argc, const char* const* argv, const Program& program) {
   add_number(next, "--seed", reproduce.seed, 0, 1e15, "Chooses the runs");
   add_out(next, reproduce.out);
 
+  for (const char* name : {"train", "eval", "play", "estimators", "compare", "reproduce"}) {
+    add_text(app.get_subcommand(name), "--python", program.python, "PATH",
+             "The interpreter for --env gym:ID (default python3)");
+  }
+
   if (argc > 1 && argv[1][0] != '-') {
     std::vector<std::string> names;
     for (const CLI::App* each : app.get_subcommands({})) names.push_back(each->get_name());
@@ -238,9 +244,8 @@ Status dispatch(int argc, const char* const* argv, const Program& program) {
 
 int command_line(int argc, const char* const* argv, const Extensions& extensions) {
   std::signal(SIGXFSZ, SIG_IGN);  // A file-size limit then fails a write, as a full disk does.
-  Program program{{argv, argv + argc}, extensions, extensions.environments};
-  program.catalog.insert(program.catalog.end(), built_in_environments().begin(),
-                         built_in_environments().end());
+  Program program{{argv, argv + argc}, extensions};
+  program.catalog = catalog_of(program);
   const auto complain = [&](const std::exception& problem, Status status) {
     std::fputs(fmt::format("{}: {}\n", program.name(), problem.what()).c_str(), stderr);
     return status;

@@ -15,7 +15,8 @@ enum Status { succeeded = 0, failed = 1, bad_input = 2, interrupted = 130 };
 struct Program {
   std::vector<std::string> words;  // As it was called, from its own name on.
   Extensions extensions;
-  Catalog catalog;  // Those of the extensions, and then the built-in ones.
+  Catalog catalog{};  // Those of the extensions, and then the built-in ones.
+  std::string python = "python3";
 
   std::string name() const { return Path(words[0]).filename().string(); }
   std::string path() const;     // By which a shell finds it, from any folder.

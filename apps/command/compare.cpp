@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "apps/command/environments.hpp"
 #include "apps/command/sweep.hpp"
 #include "apps/command/terminal.hpp"
 #include "apps/run/comparison_report.hpp"
@@ -17,6 +18,7 @@ void print_commands(const Program& program, const Grid& grid, const Path& out) {
     choices["threads"] = "1";
     std::vector<std::string> words = flags_of(choices);
     words.insert(words.begin(), {program.path(), "train", "--continue"});
+    for (std::string& flag : flags_to_reach(program, choices["env"])) words.push_back(flag);
     words.insert(words.end(), {"--out", absolute(job.folder_in(out)).string()});
     fmt::print("{}\n", shell_command(words));
   }

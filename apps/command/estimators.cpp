@@ -57,9 +57,8 @@ LoadedPolicy policy_to_freeze(const Program& program, const EstimatorsFlags& fla
   require(flags.hints.activation.empty(), "--activation needs --policy");
   const std::string name =
       flags.hints.env.empty() ? program.catalog[0]->spec().name : flags.hints.env;
-  const Environment* environment = with_context("--env", [&] {
-    return &find_environment(name, program.catalog).with_options(flags.hints.env_options);
-  });
+  const Environment* environment = with_context(
+      "--env", [&] { return &find_environment(name, program.catalog, flags.hints.env_options); });
   return {*environment, uniform_policy(*environment)};
 }
 

@@ -17,7 +17,7 @@ Sample first_updates_of(const Program& program, Settings settings) {
   settings.seed = 0;
   Sample numbers;
   try {
-    Trainer trainer(find_environment(settings.env, program.catalog), settings,
+    Trainer trainer(environment_of(settings, program.catalog), settings,
                     program.run_options(settings).networks);
     for (int i = 0; i < 2 && !trainer.is_done(); ++i) {
       trainer.update().for_each([&](const std::string& name, double value) {
@@ -80,7 +80,8 @@ Grid::Grid(const Program& program, const CompareFlags& flags)
   }
   with_threads(threads(), [&] {
     parallel_for(std::ssize(points_), [&](int i) {
-      points_[i].first_updates = first_updates_of(program, points_[i].settings);
+      with_threads(
+          1, [&] { points_[i].first_updates = first_updates_of(program, points_[i].settings); });
     });
   });
 }

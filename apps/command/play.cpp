@@ -60,7 +60,8 @@ ShowFrame on_video(Video& video, const Look& look, const Replay& names) {
 
 Status play_command(const Program& program, const PolicyFlags& flags) {
   const auto [environment, policy] = program.load(flags.path, flags.hints);
-  const Look look = program.look_for(environment);
+  Look look = program.look_for(environment);
+  add_own_camera(look, environment);
   const Replay names = Replay::of(environment.spec());
   std::optional<Video> video;
   if (!flags.record.empty()) {

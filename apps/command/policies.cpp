@@ -44,7 +44,8 @@ Status envs_command(const Program& program) {
                           readable(spec.time_limit),
                           spec.solved_at ? readable(*spec.solved_at) : "-"});
   }
-  fmt::print("{}", table.to_text());
+  fmt::print("{}\ngym:ID is any environment of Gymnasium, in the Python that --python names.\n",
+             table.to_text());
   return succeeded;
 }
 

@@ -1,4 +1,6 @@
 #include "apps/command/commands.hpp"
+#include "apps/command/environments.hpp"
+#include "base/text.hpp"
 
 namespace tapewalk {
 
@@ -34,12 +36,15 @@ Look Program::look_for(const Environment& environment) const {
 
 RunOptions Program::run_options(const Settings& settings) const {
   return {.networks = settings.network == Network::own ? extensions.networks : Networks{},
-          .look = look_for(find_environment(settings.env, catalog)),
-          .program = path()};
+          .look = look_for(environment_of(settings, catalog)),
+          .program = path(),
+          .flags = flags_to_reach(*this, settings.env)};
 }
 
 LoadedPolicy Program::load(const Path& path, const PolicyHints& hints) const {
-  if (!hints.env.empty()) with_context("--env", [&] { find_environment(hints.env, catalog); });
+  if (!hints.env.empty() && !folded(hints.env).starts_with("gym:")) {
+    with_context("--env", [&] { find_environment(hints.env, catalog); });
+  }
   return load_policy(is_directory(path) ? path / "policy.safetensors" : path, hints, catalog,
                      extensions.networks, extensions.parts());
 }

@@ -108,7 +108,7 @@ Summary run_job(const Program& program, const Settings& settings, const Path& fo
     return true;
   };
   try {
-    return train(find_environment(settings.env, program.catalog), settings, options);
+    return train(environment_of(settings, program.catalog), settings, options);
   } catch (const Failure&) {
     throw;
   } catch (const std::exception& problem) {

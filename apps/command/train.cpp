@@ -3,12 +3,14 @@
 #include "apps/command/commands.hpp"
 #include "apps/command/progress.hpp"
 #include "apps/run/run_page.hpp"
+#include "apps/run/trainer_report.hpp"
 #include "base/text.hpp"
 
 namespace tapewalk {
 namespace {
 
-// A resumed run keeps its settings, but for its budget and the number of threads.
+// A resumed run keeps its settings, but for its budget and the number of threads. Naming its
+// own environment again allows that to import its module.
 Request request_to_resume(const TrainFlags& flags) {
   const char* conflict =
       "{} conflicts with --resume, which keeps the run's own settings and folder. To start a new "
@@ -16,11 +18,13 @@ Request request_to_resume(const TrainFlags& flags) {
   require(flags.out.empty(), fmt::runtime(conflict), "--out");
   require(flags.request.config.empty(), fmt::runtime(conflict), "--config");
   require(flags.request.preset.empty(), fmt::runtime(conflict), "--preset");
-  for (const auto& [name, value] : flags.request.flags) {
-    require(name == "threads" || is_budget(name), fmt::runtime(conflict), Field::flag_of(name));
-  }
   const Path config = Path(flags.resume) / "config.json";
   require(exists(config), "--resume: {} holds no run: it has no config.json", flags.resume);
+  for (const auto& [name, value] : flags.request.flags) {
+    const bool is_its_own = name == "env" && folded(value) == folded(read_choices(config)["env"]);
+    require(name == "threads" || is_its_own || is_budget(name), fmt::runtime(conflict),
+            Field::flag_of(name));
+  }
   return {.flags = flags.request.flags, .config = config.string()};
 }
 
@@ -83,7 +87,7 @@ Status train_command(const Program& program, const TrainFlags& flags) {
       resolve(resuming ? request_to_resume(flags) : flags.request, program.catalog,
               program.extensions.networks, program.extensions.parts());
   check_before_training(program, settings);
-  const Environment& environment = find_environment(settings.env, program.catalog);
+  const Environment& environment = environment_of(settings, program.catalog);
 
   Progress progress;
   std::optional<double> first;
@@ -107,8 +111,7 @@ Status train_command(const Program& program, const TrainFlags& flags) {
 
   if (summary.was_interrupted) {
     fmt::print(stderr, "\nStopped and saved after {}. To go on:\n  {}\n",
-               counted(summary.steps, "step"),
-               shell_command({program.words[0], "train", "--resume", summary.out.string()}));
+               counted(summary.steps, "step"), command_to_go_on(settings, options, summary.out));
     return interrupted;
   }
   if (!summary.failure.empty()) {

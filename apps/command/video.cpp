@@ -31,7 +31,7 @@ Video::~Video() {
 
 // A GIF gets a palette made for it, and at most the 50 frames a second that browsers show. Most
 // players of video need yuv420p, and that needs even sides.
-void Video::start(const Image& first) {
+void Video::start(const RgbImage& first) {
   std::signal(SIGPIPE, SIG_IGN);  // If ffmpeg ends early, a write fails in place of ending us.
   width_ = first.width;
   height_ = first.height;
@@ -49,7 +49,7 @@ void Video::start(const Image& first) {
   if (pipe_ == nullptr) give_up();
 }
 
-void Video::add(const Image& image) {
+void Video::add(const RgbImage& image) {
   if (pipe_ == nullptr) start(image);
   require(image.width == width_ && image.height == height_,
           "the environment's frames change their size, which those of a video cannot");

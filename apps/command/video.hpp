@@ -16,11 +16,11 @@ class Video {
   Video& operator=(const Video&) = delete;
   ~Video();  // Removes a file that was not finished.
 
-  void add(const Image& image);
+  void add(const RgbImage& image);
   void finish();
 
  private:
-  void start(const Image& first);
+  void start(const RgbImage& first);
   [[noreturn]] void give_up() const;
 
   Path path_;

@@ -1,5 +1,6 @@
 tapewalk_library(report USES lab SOURCES
-  canvas.cpp chart_html.cpp chart_svg.cpp drawings.cpp page.cpp plot.cpp replay.cpp replay_html.cpp
+  canvas.cpp chart_html.cpp chart_svg.cpp drawings.cpp lander_drawing.cpp
+  page.cpp plot.cpp replay.cpp replay_html.cpp
   table.cpp)
 
 # The page's style and scripts are compiled in, so that a report is one file that needs no other.

@@ -71,7 +71,7 @@ std::vector<std::string> to_braille(const std::vector<Stroke>& picture, int colu
   return braille_of(dots, columns, rows);
 }
 
-std::vector<std::string> to_braille(const Image& image, int columns, int rows) {
+std::vector<std::string> to_braille(const RgbImage& image, int columns, int rows) {
   Sample brightness;
   for (int y = 0; y < 4 * rows; ++y) {
     for (int x = 0; x < 2 * columns; ++x) {
@@ -88,9 +88,9 @@ std::vector<std::string> to_braille(const Image& image, int columns, int rows) {
   return braille_of(dots, columns, rows);
 }
 
-Image to_image(const std::vector<Stroke>& picture) {
-  Image image{picture_width, picture_height,
-              std::string(3 * picture_width * picture_height, '\xff')};
+RgbImage to_image(const std::vector<Stroke>& picture) {
+  RgbImage image{picture_width, picture_height,
+                 std::string(3 * picture_width * picture_height, '\xff')};
   for (const Stroke& stroke : picture) {
     const int colour = std::stoi(palette(stroke.ink) + 1, nullptr, 16);  // "#rrggbb"
     trace(stroke, image.width, image.height, [&](int pixel, double cover) {

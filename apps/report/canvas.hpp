@@ -9,9 +9,9 @@ namespace tapewalk {
 // With Braille characters of 2 x 4 dots. Each returns a string for each row. Of an image, the dots
 // are whatever stands out from its usual brightness.
 std::vector<std::string> to_braille(const std::vector<Stroke>& picture, int columns, int rows);
-std::vector<std::string> to_braille(const Image& image, int columns, int rows);
+std::vector<std::string> to_braille(const RgbImage& image, int columns, int rows);
 
 // In the charts' colours, on white.
-Image to_image(const std::vector<Stroke>& picture);
+RgbImage to_image(const std::vector<Stroke>& picture);
 
 }  // namespace tapewalk

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "apps/report/lander_drawing.hpp"
+
 namespace tapewalk {
 namespace {
 
@@ -121,7 +123,19 @@ Look look_of(const std::string& environment) {
             "Rock the car up to the flag, which pays 100. Force has a cost.",
             "the car reached the flag"};
   }
+  if (environment == "LunarLander-v3" || environment == "LunarLanderContinuous-v3") {
+    return {draw_lander,
+            "Land between the flags. Coming to rest pays 100, a crash costs 100, and fuel costs a "
+            "little.",
+            "the lander came to rest, crashed or left the picture"};
+  }
   return {};
+}
+
+void add_own_camera(Look& look, const Environment& environment) {
+  if (look.drawing || look.camera || !environment.is_stateful()) return;
+  if (Simulation(environment, Random(0), Watched::yes).render().width == 0) return;
+  look.camera = &Simulation::render;
 }
 
 Drawing drawing_of(const std::string& environment) {

@@ -8,9 +8,9 @@
 #include <string>
 #include <vector>
 
-namespace tapewalk {
+#include "envs/simulation.hpp"
 
-class Simulation;
+namespace tapewalk {
 
 // From (0, 0) at the bottom left of the picture to (picture_width, picture_height).
 struct Point {
@@ -35,12 +35,7 @@ struct Stroke {
 using Drawing = std::function<std::vector<Stroke>(std::span<const double> state)>;
 
 // A picture in pixels, from an environment that renders itself.
-struct Image {
-  int width = 0, height = 0;
-  std::string rgb{};   // Three bytes a pixel, row by row from the top: for a terminal or a video.
-  std::string file{};  // The same as a PNG or JPEG file: for a page.
-};
-using Camera = std::function<Image(const Simulation& simulation)>;
+using Camera = std::function<RgbImage(const Simulation& simulation)>;
 
 // How a replay shows an environment. It always has the observation and the actions as labelled
 // values, and whatever is given here besides.
@@ -54,6 +49,9 @@ struct Look {
 // For a name that is not built in, the look is empty, and the drawing is draw_bars.
 Look look_of(const std::string& environment);
 Drawing drawing_of(const std::string& environment);
+
+// If the look has no picture and the environment can draw itself here, gives it that as a camera.
+void add_own_camera(Look& look, const Environment& environment);
 
 // A bar for each of the first 12 numbers.
 std::vector<Stroke> draw_bars(std::span<const double> numbers);

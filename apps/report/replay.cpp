@@ -53,7 +53,7 @@ Replay Replay::of(const EnvironmentSpec& environment) {
 std::string play_episode(const Environment& environment, const Policy& policy, const Look& look,
                          Acting acting, const Random& random, const ShowFrame& show) {
   const EnvironmentSpec& spec = environment.spec();
-  Simulation simulation(environment, random);
+  Simulation simulation(environment, random, look.camera ? Watched::yes : Watched::no);
   std::vector<Real> action(spec.actions.numbers());
   Tape tape;
   for (Ending ending = Ending::none;; ending = simulation.step(action).ending) {

@@ -94,10 +94,8 @@ Plan plan_of(const Request& request, const Catalog& catalog, const Networks& net
                   [](const auto& c) { return c.first != "env" && c.first != "algo"; });
   }
   Plan selected({.env = catalog.front()->spec().name, .parts = parts}, selection);
-  const Environment* named = with_context(selected.name_in(selected["env"].source, "env"), [&] {
-    return &find_environment(selected.settings.env, catalog);
-  });
-  Settings defaults = default_settings(named->spec().name, selected.settings.algo, parts);
+  Settings defaults =
+      default_settings(std::string(trimmed(selected.settings.env)), selected.settings.algo, parts);
   if (networks.any()) defaults.network = Network::own;
 
   // What a file says of another algorithm or environment than the flags name is not for this one.
@@ -114,7 +112,9 @@ Plan plan_of(const Request& request, const Catalog& catalog, const Networks& net
 
   Plan plan(defaults, sources);
   for (const int source : {1, 2}) require_known(plan, source);
-  const EnvironmentSpec& spec = named->with_options(plan.settings.env_options).spec();
+  const EnvironmentSpec& spec = *with_context(plan.name_in(plan["env"].source, "env"), [&] {
+    return &environment_of(plan.settings, catalog).spec();
+  });
   plan.settings.env = spec.name;
   plan.settings.env_options = spec.options;
   require(plan.settings.network != Network::own || networks.any(),

@@ -119,6 +119,12 @@ void Run::restore(const Path& checkpoint) {
             "{}: config.json has been changed since it was saved: {} is now {}",
             checkpoint.string(), name, value);
   }
+  if (trainer_.episodes_lost() > 0) {
+    fmt::print(stderr,
+               "{} did not repeat {} from the same seed and actions, so the run goes on with fresh "
+               "ones, and will differ from an unbroken run.\n",
+               trainer_.settings().env, counted(trainer_.episodes_lost(), "unfinished episode"));
+  }
   logs_.episodes.go_on_from(notes, trainer_.episodes());
   logs_.updates.go_on_from(notes, trainer_.updates());
 }
@@ -235,14 +241,16 @@ bool is_budget(const std::string& name) {
 }
 
 Summary train(const Environment& environment, const Settings& settings, const RunOptions& options) {
-  Trainer trainer(environment, settings, options.networks);
-  const std::string name = fmt::format("{}-{}", environment.spec().name, settings.algo.name);
-  const OutputFolder folder =
-      options.resume ? OutputFolder::reopen(options.out) : OutputFolder::create(options.out, name);
-  Run run(trainer, folder, options);
-  options.resume ? run.resume() : run.begin();
   Summary summary;
-  with_threads(settings.threads, [&] { summary = run.work(); });
+  with_threads(settings.threads, [&] {
+    Trainer trainer(environment, settings, options.networks);
+    const std::string name = fmt::format("{}-{}", environment.spec().name, settings.algo.name);
+    const OutputFolder folder = options.resume ? OutputFolder::reopen(options.out)
+                                               : OutputFolder::create(options.out, name);
+    Run run(trainer, folder, options);
+    options.resume ? run.resume() : run.begin();
+    summary = run.work();
+  });
   return summary;
 }
 

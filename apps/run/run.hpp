@@ -18,6 +18,7 @@ struct RunOptions {
   bool with_report = true;
   double checkpoint_seconds = 1;
   std::string program{};  // If a program can repeat the run, the report shows that command.
+  std::vector<std::string> flags{};  // What that command needs beside the settings.
 
   // Called once the folder and its page are there.
   std::function<void(const Path& folder)> on_start{};

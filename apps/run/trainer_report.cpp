@@ -4,6 +4,15 @@
 
 namespace tapewalk {
 
+// A module's environment is named again, since a stored run cannot have it imported.
+std::string command_to_go_on(const Settings& settings, const RunOptions& options,
+                             const Path& folder) {
+  std::vector<std::string> words{options.program, "train", "--resume", folder.string()};
+  if (std::ranges::count(settings.env, ':') > 1) words.insert(words.end(), {"--env", settings.env});
+  words.insert(words.end(), options.flags.begin(), options.flags.end());
+  return shell_command(words);
+}
+
 RunReport report_of(const Trainer& trainer, const RunOptions& options, const Path& folder) {
   const Settings& settings = trainer.settings();
   RunReport report{fmt::format("{} on {}", settings.algo.title, settings.env),
@@ -19,9 +28,9 @@ RunReport report_of(const Trainer& trainer, const RunOptions& options, const Pat
   if (!options.program.empty()) {
     std::vector<std::string> words = flags_of(choices);
     words.insert(words.begin(), {options.program, "train"});
+    words.insert(words.end(), options.flags.begin(), options.flags.end());
     report.command = shell_command(words);
-    report.command_to_go_on =
-        shell_command({options.program, "train", "--resume", absolute(folder).string()});
+    report.command_to_go_on = command_to_go_on(settings, options, absolute(folder));
   }
   return report;
 }
@@ -30,6 +39,7 @@ void add_replays(RunReport& report, Trainer& trainer, const RunOptions& options)
   const Environment& environment = trainer.environment();
   Look look = options.look.value_or(look_of(environment.spec().name));
   if (options.drawing) look.drawing = options.drawing;
+  add_own_camera(look, environment);
   const Summary& summary = report.summary;
   const bool samples = summary.sampled && summary.sampled->mean > summary.evaluation->mean;
   const Random random = stream_for(Purpose::evaluation, trainer.settings().seed);

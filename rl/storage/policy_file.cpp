@@ -87,18 +87,22 @@ Choices metadata_under(const std::string& prefix, const TensorFile& file) {
   return choices;
 }
 
-const Environment& environment_of(TensorFile& file, const PolicyHints& hints,
-                                  const Catalog& catalog) {
+const Environment& environment_for(TensorFile& file, const PolicyHints& hints,
+                                   const Catalog& catalog) {
   const std::string& made_for = file.metadata["env"];
   require(!made_for.empty() || !hints.env.empty(), "it does not name its environment: give --env");
   const bool is_same = hints.env.empty() || folded(hints.env) == folded(made_for);
-  const Environment* named =
-      hints.env.empty() ? with_context("load it with the program that has that environment",
-                                       [&] { return &find_environment(made_for, catalog); })
-                        : &find_environment(hints.env, catalog);
+  Settings wanted{.env = hints.env.empty() ? made_for : hints.env,
+                  .env_options = hints.env_options};
+  if (is_same) wanted.env_options.merge(metadata_under("env.", file));
+  if (file.metadata.contains("frames")) wanted.set("frames", file.metadata["frames"]);
+  const auto find = [&] { return &environment_of(wanted, catalog); };
+  const bool is_listed =
+      std::ranges::any_of(catalog, [&](const auto& each) { return each->spec().name == made_for; });
   const Environment& environment =
-      named->with_options(is_same ? metadata_under("env.", file) : Choices{})
-          .with_options(hints.env_options);
+      hints.env.empty() && !is_listed && !made_for.starts_with("gym:")
+          ? *with_context("load it with the program that has that environment", find)
+          : *find();
 
   // Without `spaces`, the layers' sizes and log_std tell.
   const EnvironmentSpec& spec = environment.spec();
@@ -148,7 +152,7 @@ LoadedPolicy policy_of(TensorFile file, const PolicyHints& hints, const Catalog&
           "it has format version {}, and this Tapewalk reads version {}", version, policy_version);
   require(!file.metadata.contains("checksum"),
           "it is a checkpoint; the policy is in policy.safetensors");
-  const Environment& environment = environment_of(file, hints, catalog);
+  const Environment& environment = environment_for(file, hints, catalog);
 
   const bool is_custom = file.metadata["activation"] == "custom";
   require(!is_custom || networks.policy,
@@ -185,6 +189,7 @@ void save_policy(Policy& policy, const EnvironmentSpec& environment, const Path&
                    {"env", environment.name},
                    {"spaces", spaces_of(environment)},
                    {"activation", activation}};
+  if (environment.frames > 1) file.metadata["frames"] = std::to_string(environment.frames);
   for (const auto& [name, value] : environment.options) file.metadata["env." + name] = value;
   for (const auto& [name, value] : policy.distribution_settings) {
     file.metadata["setting." + name] = value;

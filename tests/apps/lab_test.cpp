@@ -56,7 +56,7 @@ TEST(Report, ALegendListsOnlyTheCurvesThatAreThere) {
 }
 
 TEST(Report, ImagesBecomeDots) {
-  const Image image = to_image({{{{0, 0}, {0, picture_height}}, 300, Stroke::accent}});
+  const RgbImage image = to_image({{{{0, 0}, {0, picture_height}}, 300, Stroke::accent}});
   EXPECT_EQ(image.rgb.substr(0, 3), std::string("\xd5\x5e\0", 3));
   EXPECT_EQ(image.rgb.substr(3 * 300, 3), "\xff\xff\xff");
   EXPECT_THAT(to_braille(image, 3, 1), ElementsAre("\u28ff  "));

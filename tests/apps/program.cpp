@@ -48,7 +48,7 @@ std::vector<Stroke> a_disc_for_each_step(std::span<const double> state) {
 }
 
 // Red on the left and white on the right. Its file is a PNG of one pixel.
-Image film(const Simulation& /*simulation*/) {
+RgbImage film(const Simulation& /*simulation*/) {
   using namespace std::string_literals;
   return {3, 1, "\xff\0\0\xff\xff\xff\xff\xff\xff"s,
           "\x89\x50\x4e\x47\x0d\x0a\x1a\x0a\x00\x00\x00\x0d\x49\x48\x44\x52\x00\x00\x00\x01\x00"s

@@ -173,7 +173,7 @@ TEST_F(Gym, AWatchedCopyDrawsItselfIfItCan) {
   EXPECT_EQ(image.height, 10);
   EXPECT_EQ(image.rgb.size(), 3 * 400 * 10);
   EXPECT_THAT(image.rgb.substr(0, 3), ElementsAre(10, 0, 0));
-  EXPECT_TRUE(image.png.starts_with("\x89PNG"));
+  EXPECT_TRUE(image.file.starts_with("\x89PNG"));
 
   Simulation blind = walk({{"trouble", "blind"}}, Watched::yes);
   blind.step(0);
