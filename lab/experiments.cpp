@@ -17,19 +17,6 @@ std::vector<Curve> over_seeds(int seeds, const Settings& settings, const Random&
   });
 }
 
-// The mean return in each of 100 batches.
-Curve homework_run(const Settings& settings) {
-  Trainer trainer(find_environment(settings.env), settings);
-  Curve curve;
-  while (trainer.updates() < 100) {
-    trainer.update();
-    curve.x.push_back(trainer.updates());
-    curve.y.push_back(static_cast<double>(trainer.batch().size()) /
-                      trainer.batch().finished.size());
-  }
-  return curve;
-}
-
 // REINFORCE as the tutorial's loss really computes it.
 struct Broadcasting : Learner {
   using Learner::Learner;
@@ -55,31 +42,6 @@ Curve tutorial_run(Settings settings, bool broadcast) {
 }
 
 }  // namespace
-
-Reproduction cs285_homework(const Random& random) {
-  Reproduction result{"batch", "mean return in the batch"};
-  Settings settings{.env = "CartPole-v0", .hidden = {64, 64}, .lr = 5e-3, .gamma = 1};
-  for (const int batch_steps : {1000, 4000}) {
-    double best = 0;
-    for (const Returns returns : {Returns::total, Returns::to_go}) {
-      for (const bool normalized : {false, true}) {
-        settings.set("batch_steps", batch_steps);
-        settings.set("returns", returns_names[static_cast<int>(returns)]);
-        settings.normalize_advantages = normalized;
-        const std::string name = fmt::format("{} steps, {}{}", batch_steps,
-                                             returns == Returns::total ? "total" : "to-go",
-                                             normalized ? ", normalized" : "");
-        const Curve& curve = result.curves.emplace_back(
-            typical_curve(name, over_seeds(10, settings, random, homework_run)));
-        result.figures.push_back({name + ": last batch", curve.y.back(), ""});
-        best = std::max(best, curve.y.back());
-      }
-    }
-    result.figures.push_back({fmt::format("the best with {} steps", batch_steps), best, "200"});
-  }
-  result.note = "The interquartile mean of 10 seeds; the bands hold the middle half of them.";
-  return result;
-}
 
 Reproduction tutorial_job(const Random& random) {
   Reproduction result{"episode", "return"};

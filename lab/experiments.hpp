@@ -17,6 +17,8 @@ struct Reproduction {
   };
   std::vector<Figure> figures{};
   std::string note{};
+  std::string name = "figure",
+              title{};  // Of its files, and of its chart if that is one of several.
 };
 
 // textbook.cpp: from Sutton and Barto's "Reinforcement Learning: An Introduction", second edition.
@@ -25,7 +27,6 @@ Reproduction corridor_step_sizes(const Random& random);     // Figure 13.1
 Reproduction corridor_with_baseline(const Random& random);  // Figure 13.2
 
 // experiments.cpp
-Reproduction cs285_homework(const Random& random);
 Reproduction tutorial_job(const Random& random);
 
 }  // namespace tapewalk

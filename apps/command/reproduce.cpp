@@ -1,23 +1,65 @@
+#include <mutex>
+
 #include "apps/command/commands.hpp"
+#include "apps/command/terminal.hpp"
 #include "apps/report/page.hpp"
 #include "apps/run/folder.hpp"
 #include "base/text.hpp"
-#include "lab/experiments.hpp"
+#include "lab/homework.hpp"
 
 namespace tapewalk {
 namespace {
 
 struct Experiment {
   const char *name, *title;
-  Reproduction (*run)(const Random&);
+  std::vector<Reproduction> (*run)(const Program&, const Random&);
 };
 
+template <Reproduction (*Run)(const Random&)>
+std::vector<Reproduction> one_plot(const Program& /*program*/, const Random& random) {
+  return {Run(random)};
+}
+
+std::vector<Reproduction> whole_homework(const Program& program, const Random& random) {
+  std::mutex mutex;
+  Screen screen(stderr);
+  return cs285_homework(program.catalog, random, [&](int finished, int count) {
+    const std::lock_guard lock(mutex);
+    if (!screen.is_terminal() && finished > 10 && finished < count) return;
+    screen.draw({fmt::format("{} of {} runs, the longest first", finished, count)});
+  });
+}
+
+std::string csv_of(const Reproduction& result) {
+  Table table{{{"curve", result.x_label, result.y_label, "low", "high"}}};
+  for (const Curve& curve : result.curves) {
+    const auto cell = [](const Sample& values, std::size_t i) {
+      return i < values.size() ? fmt::format("{}", values[i]) : "";
+    };
+    for (std::size_t i = 0; i < curve.x.size(); ++i) {
+      table.rows.push_back({curve.name, cell(curve.x, i), cell(curve.y, i), cell(curve.low, i),
+                            cell(curve.high, i)});
+    }
+  }
+  return table.to_csv();
+}
+
+Table figures_of(const Reproduction& result) {
+  Table table{{{"figure", "ours", "known"}}};
+  for (const auto& [what, ours, known] : result.figures) {
+    table.rows.push_back({what, readable(ours), known});
+  }
+  return table;
+}
+
 constexpr Experiment experiments[] = {
-    {"figure-2.5", "Sutton and Barto's figure 2.5: the gradient bandit", gradient_bandit},
-    {"figure-13.1", "Sutton and Barto's figure 13.1: the short corridor", corridor_step_sizes},
-    {"figure-13.2", "Sutton and Barto's figure 13.2: with a baseline", corridor_with_baseline},
-    {"cs285", "Berkeley CS285's first policy-gradient experiment", cs285_homework},
-    {"tutorial", "The tutorial job, with and without its broadcast", tutorial_job},
+    {"figure-2.5", "Sutton and Barto's figure 2.5: the gradient bandit", one_plot<gradient_bandit>},
+    {"figure-13.1", "Sutton and Barto's figure 13.1: the short corridor",
+     one_plot<corridor_step_sizes>},
+    {"figure-13.2", "Sutton and Barto's figure 13.2: with a baseline",
+     one_plot<corridor_with_baseline>},
+    {"cs285", "Berkeley CS285's policy-gradient homework", whole_homework},
+    {"tutorial", "The tutorial job, with and without its broadcast", one_plot<tutorial_job>},
 };
 
 }  // namespace
@@ -33,21 +75,29 @@ Status reproduce_command(const Program& program, const ReproduceFlags& flags) {
   const Experiment& experiment = experiments[index_of_name(flags.name, names)];
   const OutputFolder folder = OutputFolder::create(flags.out, experiment.name);
   fmt::print(stderr, "Running: {}\n", experiment.title);
-  const Reproduction result = experiment.run(Random(flags.seed));
-
-  Table table{{{"figure", "ours", "known"}}};
-  for (const auto& [what, ours, known] : result.figures) {
-    table.rows.push_back({what, readable(ours), known});
-  }
   Page page(experiment.title);
-  page.chart("figure", LineChart{experiment.title, result.x_label, result.y_label, result.curves});
-  page.paragraph(result.note);
-  page.table(table);
+  std::string text;
+  for (const Reproduction& result : experiment.run(program, Random(flags.seed))) {
+    if (!result.title.empty()) {
+      page.heading(result.title);
+      if (!result.note.empty()) text += result.title + '\n';
+    }
+    if (!result.curves.empty()) {
+      page.chart(result.name, LineChart{result.title.empty() ? experiment.title : result.title,
+                                        result.x_label, result.y_label, result.curves});
+      write_file(folder / (result.name + ".csv"), csv_of(result));
+    }
+    if (!result.note.empty()) page.paragraph(result.note);
+    if (!result.figures.empty()) {
+      page.table(figures_of(result));
+      text += figures_of(result).to_text() + '\n';
+    }
+    if (!result.note.empty()) text += wrapped_text(result.note) + "\n\n";
+  }
   page.heading("To run it again");
   page.command(program.command());
   page.write(folder.path());
-  fmt::print("{}\n{}\nFiles: {} (open report.html in a browser)\n", table.to_text(),
-             wrapped_text(result.note), folder.path().string());
+  fmt::print("{}Files: {} (open report.html in a browser)\n", text, folder.path().string());
   return succeeded;
 }
 
