@@ -1,6 +1,8 @@
 """Check that policies pass between Tapewalk and PyTorch with Gymnasium, in both directions.
 
-usage: exchange.py TAPEWALK_PROGRAM
+usage: exchange.py TAPEWALK_PROGRAM [ENV...]
+
+Environments that are named are tried with PPO alone.
 """
 
 import json
@@ -92,8 +94,8 @@ def agrees(name: str, algo: str, scratch: str) -> bool:
 def main() -> None:
     torch.set_num_threads(1)
     results = []
-    for name in ENVIRONMENTS:
-        for algo in ("reinforce", "a2c", "ppo"):
+    for name in sys.argv[2:] or ENVIRONMENTS:
+        for algo in ["ppo"] if sys.argv[2:] else ["reinforce", "a2c", "ppo"]:
             with tempfile.TemporaryDirectory() as scratch:
                 results.append(agrees(name, algo, scratch))
     sys.exit(not all(results))

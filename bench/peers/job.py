@@ -7,9 +7,10 @@ def widths(text: str) -> list[int]:
     return [int(width) for width in text.split(",")]
 
 
-def parse_job(description: str | None, steps: int) -> argparse.Namespace:
+def parse_job(description: str | None, steps: int, *more_environments: str) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=description, allow_abbrev=False)
-    parser.add_argument("--env", choices=["CartPole-v1", "Pendulum-v1"], default="CartPole-v1")
+    environments = ["CartPole-v1", "Pendulum-v1", *more_environments]
+    parser.add_argument("--env", choices=environments, default="CartPole-v1")
     parser.add_argument("--algo", choices=["reinforce", "ppo"], default="reinforce")
     parser.add_argument("--activation", choices=["tanh", "relu"], default="tanh")
     parser.add_argument("--hidden", type=widths, default=[32])

@@ -61,7 +61,7 @@ def ppo(args: argparse.Namespace, activation: type[torch.nn.Module]) -> tuple[in
 
 
 def main() -> None:
-    args = parse_job(__doc__, steps=20000)
+    args = parse_job(__doc__, 20000, "LunarLander-v3", "HalfCheetah-v5")
     torch.manual_seed(args.seed)
     torch.set_num_threads(1)  # Networks this small gain nothing from more.
     train = reinforce if args.algo == "reinforce" else ppo

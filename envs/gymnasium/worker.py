@@ -53,6 +53,8 @@ def end_with_tapewalk() -> None:
 
 
 end_with_tapewalk()
+os.environ.setdefault("SDL_VIDEODRIVER", "dummy")  # pygame draws frames without a display.
+os.environ.setdefault("SDL_AUDIODRIVER", "dummy")
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYGAME_HIDE_SUPPORT_PROMPT"):
     os.environ.setdefault(variable, "1")
 try:
@@ -98,7 +100,8 @@ def observation_names(space: Any, name: str) -> Iterator[str]:
     if isinstance(space, (spaces.Tuple, spaces.Dict)):
         parts = space.spaces.items() if isinstance(space, spaces.Dict) else enumerate(space.spaces)
         for key, part in parts:
-            yield from observation_names(part, f"{name}.{key}" if name else str(key))
+            first = key if isinstance(key, str) else f"part {key}"
+            yield from observation_names(part, f"{name}.{key}" if name else first)
     elif isinstance(space, spaces.Discrete):
         yield from (f"{name} = {space.start + i}" for i in range(space.n))
     elif isinstance(space, (spaces.Box, spaces.MultiDiscrete, spaces.MultiBinary)):
