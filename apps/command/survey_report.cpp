@@ -40,18 +40,27 @@ std::string introduction(const Survey& found) {
       readable(found.episodes), found.env, source, size, shown(truth.mean), warning);
 }
 
-Table table_of(const std::vector<Measurement>& measurements, const char* first_column) {
+// Finding no bias means little where the error is as large as the gradient itself.
+std::string bias_text(const Measurement& measured, const Measurement& truth) {
+  if (measured.is_biased) return "off by " + readable(measured.distance);
+  const double length = length_of(truth.mean);
+  return length > 1e-6 && length_of(measured.standard_error) > length ? "too noisy to tell"
+                                                                      : "none found";
+}
+
+Table table_of(const Survey& found, const std::vector<Measurement>& measurements,
+               const char* first_column) {
   Table table{{{first_column, "mean", "std error", "variance", "angle", "bias"}}};
   for (const Measurement& each : measurements) {
     table.rows.push_back({each.name, shown(each.mean), shown(each.standard_error),
                           readable(each.variance), fmt::format("{:.1f}", each.angle),
-                          each.is_biased ? "off by " + readable(each.distance) : "none found"});
+                          bias_text(each, found.study.truth)});
   }
   return table;
 }
 
 Table sound_table(const Survey& found) {
-  Table table = table_of(found.sound, "returns, baseline");
+  Table table = table_of(found, found.sound, "returns, baseline");
   table.rows[0].emplace_back("episodes to match the best");
   for (std::size_t i = 0; i < found.sound.size(); ++i) {
     const double needed = found.episodes_to_match_best(found.sound[i]);
@@ -114,8 +123,11 @@ void add_gae_charts(Page& page, const Survey& found) {
 // The problems differ, so each figure is set against that of its own problem.
 void add_mistake_charts(Page& page, const Survey& found) {
   DotChart biases{"How far the mean is from the exact gradient",
-                  "% of the gradient's length, with two standard errors"};
-  DotChart variances{"Variance of each mistake", "times that of its fix", {}, Scale::logarithmic};
+                  "% of the gradient's length, with two standard errors",
+                  {},
+                  Scale::logarithmic};
+  DotChart variances{
+      "The mistakes that add variance", "times that of its fix", {}, Scale::logarithmic};
   for (std::size_t i = 0; i < found.mistakes.size(); ++i) {
     const Study& study = found.demonstrations[i];
     const auto add_bias = [&](const std::string& label, const Measurement& each, int colour) {
@@ -128,7 +140,7 @@ void add_mistake_charts(Page& page, const Survey& found) {
     add_bias("Mistake: " + wrong.name, wrong, wrong_colour);
     add_bias("Its fix: " + found.mistakes[i].fix, study.measurements[1], right_colour);
     const double ratio = wrong.variance / study.measurements[1].variance;
-    variances.rows.push_back({wrong.name, ratio, ratio, ratio, wrong_colour});
+    if (ratio > 1) variances.rows.push_back({wrong.name, ratio, ratio, ratio, wrong_colour});
   }
   page.chart("mistakes_bias", biases);
   page.chart("mistakes_variance", variances);
@@ -164,18 +176,18 @@ std::vector<Section> sections_of(const Survey& found) {
        "Generalized advantage estimation (GAE) blends rewards with the critic's values. A lower "
        "lambda leans more on the critic, which is never exact: the variance falls, and the bias "
        "grows.",
-       table_of(found.gae, "estimator"), add_gae_charts},
+       table_of(found, found.gae, "estimator"), add_gae_charts},
       {"GRPO: advantages within a group",
        fmt::format("Groups of {} other episodes, each group from one start. The group's mean holds "
                    "an episode's own return, which shortens the gradient by one part in {}. "
                    "Dividing by the standard deviation or by an episode's length can also turn it.",
                    Survey::group_size, Survey::group_size),
-       table_of(found.groups, "variant"),
+       table_of(found, found.groups, "variant"),
        {}}};
   if (found.mistakes.empty()) return sections;
   sections.push_back({"Classic mistakes, on these episodes",
                       "Some do no visible harm on some problems, which is how they survive.",
-                      table_of(found.mistaken, "mistake")});
+                      table_of(found, found.mistaken, "mistake")});
   sections.push_back(
       {"Each mistake where it matters",
        "A mistake either moves the mean away from the exact gradient, or leaves it under far more "

@@ -70,6 +70,10 @@ std::string gauges_html(const Replay& replay, const Replay::Gauges& group, std::
       lowest = std::min(lowest, frame.values[first]);
       highest = std::max(highest, frame.values[first]);
     }
+    if (lowest < 0) {  // Then 0 is in the middle.
+      highest = std::max(highest, -lowest);
+      lowest = -highest;
+    }
     html += fmt::format(
         R"(<span>{}</span><progress data-low="{:.4g}" data-high="{:.4g}"></progress><output></output>)",
         escaped(gauge.label), gauge.low > -1e30 ? gauge.low : lowest,

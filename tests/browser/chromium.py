@@ -13,6 +13,7 @@ class Chromium:
     def __init__(self, profile: Path) -> None:
         flags = ["--headless", "--disable-gpu", "--no-first-run", "--disable-sync"]
         flags += ["--disable-background-networking", "--disable-component-update"]
+        flags += ["--hide-scrollbars"]
         flags += ["--remote-debugging-pipe", f"--user-data-dir={profile}"]
         flags += ["--no-sandbox"] if os.geteuid() == 0 else []
         # It reads commands from descriptor 3 and answers on 4.

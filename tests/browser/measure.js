@@ -32,8 +32,9 @@
     expect(parseFloat(style.fontSize) >= 13, `small text: ${text}`);
     expect(contrast(style.color) >= 4.5, `faint text: ${text}`);
     expect(box(range).left >= room.left && box(range).right <= room.right, `cut off: ${text}`);
-    if (parent.closest("h1, pre") && box(range).width < room.width - 60) {
-      expect(range.getClientRects().length === 1, `broken in the middle: ${text}`);
+    const lines = [...range.getClientRects()];
+    if (parent.closest("h1, pre") && lines.reduce((sum, line) => sum + line.width, 0) < room.width - 60) {
+      expect(lines.length === 1, `broken in the middle: ${text}`);
     }
   }
 

@@ -66,7 +66,8 @@ def try_replay(browser: Chromium) -> None:
     time.sleep(0.2)
     assert browser.js(step) == paused_at
     assert browser.js("document.querySelector('.replay select').value") in ("3", "10")
-    for words in ("Keep the pole up", "time ran out", "leaned past", "Solved. The mark is 475"):
+    for words in ("Keep the pole up", "time ran out", "leaned past", "Solved. The mark is 475",
+                  "push left"):
         assert words in browser.text("main"), words
 
 
