@@ -3,11 +3,10 @@
 #include "base/moments.hpp"
 
 namespace tapewalk {
-namespace {
 
-std::optional<Evaluation> play(const Environment& environment, const Policy& policy, int episodes,
-                               const Random& random, Acting acting,
-                               const std::function<bool()>& should_stop) {
+std::optional<Evaluation> evaluate_unless(const std::function<bool()>& should_stop,
+                                          const Environment& environment, const Policy& policy,
+                                          int episodes, const Random& random, Acting acting) {
   require(episodes >= 1, "an evaluation needs at least one episode, not {}", episodes);
   const int copies = copies_for({.episodes = episodes}, environment.spec());
   Collector collector(environment, copies, random, acting);
@@ -29,19 +28,18 @@ std::optional<Evaluation> play(const Environment& environment, const Policy& pol
                     metrics};
 }
 
-}  // namespace
-
 Evaluation evaluate(const Environment& environment, const Policy& policy, int episodes,
                     const Random& random, Acting acting) {
-  return *play(environment, policy, episodes, random, acting, {});
+  return *evaluate_unless({}, environment, policy, episodes, random, acting);
 }
 
 std::optional<Assessment> assess(const Environment& environment, const Policy& policy, int episodes,
                                  const Random& random, const std::function<bool()>& should_stop) {
   const auto most_likely =
-      play(environment, policy, episodes, random, Acting::most_likely, should_stop);
+      evaluate_unless(should_stop, environment, policy, episodes, random, Acting::most_likely);
   if (!most_likely) return std::nullopt;
-  const auto sampled = play(environment, policy, episodes, random, Acting::sample, should_stop);
+  const auto sampled =
+      evaluate_unless(should_stop, environment, policy, episodes, random, Acting::sample);
   if (!sampled) return std::nullopt;
   return Assessment{*most_likely, *sampled};
 }

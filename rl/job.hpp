@@ -15,6 +15,7 @@ enum class Purpose {
   training,
   evaluation,
   warm_up,
+  choosing_the_best,
 };
 inline Random stream_for(Purpose purpose, std::int64_t seed) {
   return Random(seed).stream(static_cast<int>(purpose));

@@ -41,6 +41,22 @@ void visit_advantages(Fields& fields, bool& center, bool& normalize) {
   normalize = value == "true";
 }
 
+Field& visit_eval_every(Fields& fields, std::optional<std::int64_t>& steps) {
+  const auto spelled = [&] { return steps ? std::to_string(*steps) : "auto"; };
+  Field& field = fields.add(
+      {"eval_every",
+       "Steps between the evaluations that choose best.safetensors. 0 for none; auto spaces them "
+       "so that they cost little",
+       Field::Kind::number, "auto, or a whole number", spelled()},
+      [&](const std::string& text) {
+        steps.reset();
+        if (folded(text) != "auto") steps = parse_whole_number(text, 0, 1e12);
+        return spelled();
+      });
+  field.is_stored = steps.has_value();
+  return field;
+}
+
 }  // namespace
 
 void Settings::visit(Fields& fields) {
@@ -79,6 +95,11 @@ void Settings::visit(Fields& fields) {
                "Map the network's -1 to 1 onto the range of each continuous action");
   fields.number("eval_episodes", eval_episodes, {0, 1e6},
                 "Episodes to evaluate on after training, with the most likely and sampled actions");
+  visit_eval_every(fields, eval_every).needs(eval_episodes > 0, "--eval-episodes above 0");
+  Field& start = fields.add({"from", "Start from the policy of this run folder or safetensors file",
+                             Field::Kind::text, "PATH", from},
+                            [&](const std::string& text) { return from = text; });
+  start.is_stored = !from.empty();
 }
 
 Settings& Settings::set(const Choices& choices) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "base/fields.hpp"
 #include "envs/catalog.hpp"
 #include "nn/sequential.hpp"
@@ -45,6 +47,11 @@ struct Settings {
 
   int eval_episodes = 100;
   int frames = 1;
+
+  // Steps between evaluations in a run folder. 0 for none; by default, as many as cost little.
+  std::optional<std::int64_t> eval_every{};
+
+  std::string from{};  // A run folder or a policy's file, to start from.
 
   Choices own{};          // What has been set of the algorithm's and the other parts' settings.
   Choices env_options{};  // The environment's.

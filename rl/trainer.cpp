@@ -1,6 +1,8 @@
 #include "rl/trainer.hpp"
 
 #include "nn/schedules.hpp"
+#include "rl/storage/policy_file.hpp"
+#include "rl/storage/scalings.hpp"
 
 namespace tapewalk {
 namespace {
@@ -12,14 +14,31 @@ int copies_of(const Job& job) {
 
 }  // namespace
 
-Trainer::Trainer(const Environment& environment, const Settings& settings, const Networks& networks)
+Trainer::Trainer(const Environment& environment, const Settings& settings, const Networks& networks,
+                 Start start)
     : environment_(environment.with_options(settings.env_options).with_frames(settings.frames)),
       job_(environment_.spec(), settings, networks),
       learner_(job_.plan.make_learner(job_)),
       collector_(environment_, copies_of(job_), stream_for(Purpose::training, settings.seed)),
       reward_scaler_(std::max(job_.plan.sampling.envs, 1)),
       metrics_({"policy_loss", "entropy", "gradient_norm", "learning_rate", "value_loss",
-                "explained_variance", "kl", "clip_fraction"}) {}
+                "explained_variance", "kl", "clip_fraction"}) {
+  if (!settings.from.empty() && start == Start::afresh) start_from(settings.from);
+}
+
+// The observations' units come from what both an untrained policy and this one see, as they would
+// in a run that had learned it. From then on they stay, or the policy would change with them.
+void Trainer::start_from(const std::string& path) {
+  Policy source = load_policy_for(environment_, path, settings(), job_.networks);
+  const auto adopt = [&] { with_context(path, [&] { adopt_weights(job_.policy, source); }); };
+  if (job_.policy.encoder.standardize) {
+    warm_up();
+    adopt();
+    warm_up();
+    job_.policy.encoder.follow(job_.observations);
+  }
+  adopt();
+}
 
 const Metrics& Trainer::update() {
   const auto failure = [&](const std::exception& error, const char* hint) {
@@ -90,7 +109,7 @@ void Trainer::learn() {
 void Trainer::observe(const Batch& batch) {
   if (!job_.policy.encoder.standardize) return;
   job_.observations.add(batch.observations);
-  job_.policy.encoder.follow(job_.observations);
+  if (settings().from.empty()) job_.policy.encoder.follow(job_.observations);
 }
 
 std::int64_t Trainer::optimizer_steps() const {

@@ -19,8 +19,12 @@ struct Divergence : Failure {
 // It prints and writes nothing. The environment must outlive it.
 class Trainer {
  public:
-  Trainer(const Environment& environment, const Settings& settings, const Networks& networks = {});
-  Trainer(const Environment&&, const Settings&, const Networks& = {}) = delete;
+  // One that a checkpoint is about to fill has no need of the file that `settings.from` names.
+  enum class Start { afresh, from_a_checkpoint };
+
+  Trainer(const Environment& environment, const Settings& settings, const Networks& networks = {},
+          Start start = Start::afresh);
+  Trainer(const Environment&&, const Settings&, const Networks& = {}, Start = {}) = delete;
 
   // Collects a batch and learns from it. Throws a Divergence that says where it happened.
   const Metrics& update();
@@ -51,6 +55,7 @@ class Trainer {
   std::int64_t gradient_steps() const { return gradient_steps_; }
 
  private:
+  void start_from(const std::string& path);
   void warm_up();
   void collect();
   void learn();

@@ -27,6 +27,9 @@ struct Program {
 
   // `path` is a run folder or a weights file.
   LoadedPolicy load(const Path& path, const PolicyHints& hints) const;
+
+  // With --from, adds the environment and the form of network that its policy needs.
+  Request with_start(Request request) const;
 };
 
 struct TrainFlags {

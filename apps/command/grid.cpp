@@ -15,10 +15,10 @@ constexpr std::size_t max_runs = 100'000;
 // Whatever is edited in a network, an environment or an algorithm nearly always shows in these.
 Sample first_updates_of(const Program& program, Settings settings) {
   settings.seed = 0;
+  Trainer trainer(environment_of(settings, program.catalog), settings,
+                  program.run_options(settings).networks);
   Sample numbers;
   try {
-    Trainer trainer(environment_of(settings, program.catalog), settings,
-                    program.run_options(settings).networks);
     for (int i = 0; i < 2 && !trainer.is_done(); ++i) {
       trainer.update().for_each([&](const std::string& name, double value) {
         if (name.ends_with("loss") || name == "entropy" || name == "gradient_norm") {
@@ -27,8 +27,9 @@ Sample first_updates_of(const Program& program, Settings settings) {
       });
       numbers.push_back(trainer.steps());
       numbers.push_back(0);
-      for (const Episode& episode : trainer.batch().finished)
-        numbers.back() += episode.total_reward;
+      for (const Real reward : trainer.batch().rewards) numbers.back() += reward;
+      numbers.push_back(0);
+      for (const Episode& each : trainer.batch().finished) numbers.back() += each.total_reward;
     }
   } catch (...) {
     numbers.push_back(0);  // The runs themselves will say what went wrong.
@@ -57,7 +58,8 @@ Grid::Grid(const Program& program, const CompareFlags& flags)
   require(points_.size() * seeds_ <= max_runs,
           "--seeds times the settings is past the limit of {} runs", max_runs);
   std::vector<Request> requests(points_.size());
-  std::ranges::transform(points_, requests.begin(), &Point::request);
+  std::ranges::transform(points_, requests.begin(),
+                         [&](const Point& point) { return program.with_start(point.request); });
   const std::vector<Settings> resolved = resolve_all(
       requests, program.catalog, program.extensions.networks, program.extensions.parts());
 
@@ -96,7 +98,7 @@ void Grid::vary(const std::string& name_and_values) {
           Field::flag_of(varied));
   const std::string list = name_and_values.substr(equals + 1);
   const std::vector<std::string> values =
-      split(list, list.find('/') == std::string::npos ? ',' : '/');
+      split(list, list.find('/') == std::string::npos || varied == "from" ? ',' : '/');
   require(points_.size() * values.size() <= max_settings,
           "the grid is past the limit of {} settings", max_settings);
 

@@ -62,7 +62,7 @@ Status play_command(const Program& program, const PolicyFlags& flags) {
   const auto [environment, policy] = program.load(flags.path, flags.hints);
   Look look = program.look_for(environment);
   add_own_camera(look, environment);
-  const Replay names = Replay::of(environment.spec());
+  const Replay names = Replay::of(environment.spec(), policy);
   std::optional<Video> video;
   if (!flags.record.empty()) {
     with_context("--record", [&] { video.emplace(flags.record, flags.speed); });

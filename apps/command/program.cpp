@@ -1,6 +1,7 @@
 #include "apps/command/commands.hpp"
 #include "apps/command/environments.hpp"
 #include "base/text.hpp"
+#include "rl/defaults.hpp"
 
 namespace tapewalk {
 
@@ -45,8 +46,41 @@ LoadedPolicy Program::load(const Path& path, const PolicyHints& hints) const {
   if (!hints.env.empty() && !folded(hints.env).starts_with("gym:")) {
     with_context("--env", [&] { find_environment(hints.env, catalog); });
   }
-  return load_policy(is_directory(path) ? path / "policy.safetensors" : path, hints, catalog,
-                     extensions.networks, extensions.parts());
+  return load_policy(path, hints, catalog, extensions.networks, extensions.parts());
+}
+
+Request Program::with_start(Request request) const {
+  Choices& flags = request.flags;
+  if (!flags.contains("from")) return request;
+  require(!flags.at("from").empty(), "--from: it is empty");
+  const Path start = std::filesystem::weakly_canonical(std::filesystem::absolute(flags.at("from")));
+  flags["from"] = start.string();
+  if (is_record_of_a_run(flags)) return request;  // It may be going on, and its start be gone.
+
+  Choices given = flags;
+  if (!request.config.empty()) given.merge(read_choices(request.config));
+  if (!request.preset.empty()) given.merge(choices_of(preset(request.preset).settings));
+  PolicyHints hints{given["env"], flags.contains("activation") ? flags.at("activation") : ""};
+  for (const auto& [setting, value] : given) {
+    if (setting.starts_with("env.")) hints.env_options[setting.substr(4)] = value;
+  }
+  LoadedPolicy loaded = with_context("--from", [&] { return load(start, hints); });
+  Choices needed = settings_to_start_from(loaded.policy);
+
+  // A network of one's own that has the form of ours is saved as ours is.
+  const Path config = (is_directory(start) ? start : start.parent_path()) / "config.json";
+  if (!given.contains("network") && extensions.networks.policy && exists(config)) {
+    flags["network"] = given["network"] = completed(read_choices(config))["network"];
+  }
+  if (given["network"] == "own") {
+    for (const char* setting : {"network", "hidden", "activation"}) needed.erase(setting);
+  }
+  flags.merge(needed);
+  const EnvironmentSpec& spec = loaded.environment.spec();
+  flags.emplace("env", spec.name);
+  if (spec.frames > 1) flags.emplace("frames", std::to_string(spec.frames));
+  for (const auto& [option, value] : spec.options) flags.emplace("env." + option, value);
+  return request;
 }
 
 }  // namespace tapewalk

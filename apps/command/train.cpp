@@ -42,9 +42,11 @@ void print_evaluations(const Summary& summary) {
              counted(summary.evaluation->episodes, "fresh episode"));
   fmt::print("  {}\n  {}\n", evaluation_text(*summary.evaluation, Acting::most_likely),
              evaluation_text(*summary.sampled, Acting::sample));
+  for (const auto& [name, value] : summary.metrics) fmt::print("  {}: {}\n", name, readable(value));
   if (summary.best && summary.best->step < summary.steps) {
-    fmt::print("Best policy along the way: {} on those episodes, from step {} (best.safetensors)\n",
-               readable(summary.best->score()), readable(summary.best->step));
+    fmt::print("Best policy along the way: {} on {}, from step {} (best.safetensors)\n",
+               readable(summary.best->score), counted(summary.best->episodes, "fresh episode"),
+               readable(summary.best->step));
   }
 }
 
@@ -84,8 +86,8 @@ Status train_command(const Program& program, const TrainFlags& flags) {
   const bool resuming = !flags.resume.empty();
   require(!flags.may_continue || !flags.out.empty(), "--continue needs --out, the run's folder");
   const Settings settings =
-      resolve(resuming ? request_to_resume(flags) : flags.request, program.catalog,
-              program.extensions.networks, program.extensions.parts());
+      resolve(resuming ? request_to_resume(flags) : program.with_start(flags.request),
+              program.catalog, program.extensions.networks, program.extensions.parts());
   check_before_training(program, settings);
   const Environment& environment = environment_of(settings, program.catalog);
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "apps/report/table.hpp"
+#include "rl/distributions.hpp"
 
 namespace tapewalk {
 namespace {
@@ -31,21 +32,64 @@ std::string ending_of(const Simulation& simulation, Ending ending, const Look& l
                      readable(simulation.total_reward), cause);
 }
 
+// Any other distribution of actions is shown by its most likely action.
+bool shows_probabilities(const Policy& policy) {
+  return dynamic_cast<const CategoricalActions*>(policy.distribution.get()) != nullptr;
+}
+
+Replay::Gauges probability_gauges(const EnvironmentSpec& environment) {
+  const ActionSpace& space = environment.actions;
+  Replay::Gauges group{first_few("Action probabilities", space.size)};
+  for (int choice = 0, i = 0; choice < space.numbers(); ++choice) {
+    for (int option = 0; option < space.counts[choice] && i < max_gauges; ++option, ++i) {
+      const bool is_plain = space.numbers() == 1 || !environment.action_names.empty();
+      group.gauges.push_back({is_plain ? name_of(environment.action_names, "action", i)
+                                       : fmt::format("choice {}, option {}", choice, option),
+                              0, 1});
+    }
+  }
+  return group;
+}
+
+Replay::Gauges action_gauges(const EnvironmentSpec& environment) {
+  const ActionSpace& space = environment.actions;
+  Replay::Gauges group{first_few("Most likely action", space.numbers())};
+  for (int i = 0; i < std::min(space.numbers(), max_gauges); ++i) {
+    group.gauges.push_back(
+        space.is_continuous ? Replay::Gauge{name_of(environment.action_names, "action", i),
+                                            space.low[i], space.high[i]}
+                            : Replay::Gauge{fmt::format("choice {}", i), 0, space.counts[i] - 1.0});
+  }
+  return group;
+}
+
+std::vector<double> action_values(const ActionSpace& space, const Policy& policy, Var outputs) {
+  std::vector<Real> values;
+  if (shows_probabilities(policy)) {
+    for (const int count : space.counts) {
+      const int first = static_cast<int>(values.size());
+      const std::span<const Real> chances =
+          softmax(slice(outputs, 1, first, first + count)).values();
+      values.insert(values.end(), chances.begin(), chances.end());
+    }
+  } else {
+    values.resize(space.numbers());
+    policy.distribution->most_likely(outputs.values(), values);
+  }
+  return {values.begin(), values.begin() + std::min<int>(values.size(), max_gauges)};
+}
+
 }  // namespace
 
-Replay Replay::of(const EnvironmentSpec& environment) {
-  const ActionSpace& space = environment.actions;
+Replay Replay::of(const EnvironmentSpec& environment, const Policy& policy) {
   Replay replay{
-      {first_few(space.is_continuous ? "Mean action" : "Action probabilities", space.size)},
+      shows_probabilities(policy) ? probability_gauges(environment) : action_gauges(environment),
       {first_few("Observation", environment.observation_size)}};
-  for (int i = 0; i < std::min(space.size, max_gauges); ++i) {
-    replay.actions.gauges.push_back({name_of(environment.action_names, "action", i),
-                                     space.is_continuous ? space.low[i] : 0,
-                                     space.is_continuous ? space.high[i] : 1});
-  }
+  const std::vector<std::string>& names = environment.observation_names;
   for (int i = 0; i < std::min(environment.observation_size, max_gauges); ++i) {
+    const bool is_cell = environment.cells > 0 && names.empty();
     replay.observation.gauges.push_back(
-        {name_of(environment.observation_names, "observation", i), -HUGE_VAL, HUGE_VAL});
+        {is_cell ? "cell" : name_of(names, "observation", i), -HUGE_VAL, HUGE_VAL});
   }
   return replay;
 }
@@ -56,19 +100,19 @@ std::string play_episode(const Environment& environment, const Policy& policy, c
   Simulation simulation(environment, random, look.camera ? Watched::yes : Watched::no);
   std::vector<Real> action(spec.actions.numbers());
   Tape tape;
+  Var outputs;
   for (Ending ending = Ending::none;; ending = simulation.step(action).ending) {
-    tape.reset();
-    const Var observation = tape.constant({1, spec.observation_size}, simulation.observation());
-    const Var outputs = policy.outputs(tape, simulation);
-
-    Replay::Frame frame{.total_reward = simulation.total_reward};
-    if (look.drawing) frame.picture = look.drawing(simulation.state);
-    for (const Var& shown :
-         {spec.actions.is_continuous ? outputs : softmax(outputs), observation}) {
-      const std::span<const Real> values = shown.values();
-      frame.values.insert(frame.values.end(), values.begin(),
-                          values.begin() + std::min<int>(values.size(), max_gauges));
+    if (ending ==
+        Ending::none) {  // The last frame has no choice to make, and shows the one before.
+      tape.reset();
+      outputs = policy.outputs(tape, simulation);
     }
+    const std::vector<Real> seen = simulation.observation();
+    Replay::Frame frame{.total_reward = simulation.total_reward,
+                        .values = action_values(spec.actions, policy, outputs)};
+    frame.values.insert(frame.values.end(), seen.begin(),
+                        seen.begin() + std::min(spec.observation_size, max_gauges));
+    if (look.drawing) frame.picture = look.drawing(simulation.state);
     if (!show(frame, simulation) || ending != Ending::none) {
       return ending_of(simulation, ending, look);
     }
@@ -79,7 +123,7 @@ std::string play_episode(const Environment& environment, const Policy& policy, c
 // When the photos outgrow their room, every other one is dropped, and they are taken half as often.
 Replay record_replay(const Environment& environment, const Policy& policy, const Look& look,
                      Acting acting, const Random& random) {
-  Replay replay = Replay::of(environment.spec());
+  Replay replay = Replay::of(environment.spec(), policy);
   std::vector<Replay::Frame>& frames = replay.frames;
   std::size_t stride = 1;
   std::size_t bytes = 0;

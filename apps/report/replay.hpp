@@ -28,7 +28,7 @@ struct Replay {
   std::string ending{};  // Why it ended, as a sentence.
 
   // A replay of this environment with no frames yet. It has up to 12 gauges of each kind.
-  static Replay of(const EnvironmentSpec& environment);
+  static Replay of(const EnvironmentSpec& environment, const Policy& policy);
 
   // A player with its controls, for a Page.
   std::string to_html(const std::string& title) const;

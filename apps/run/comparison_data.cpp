@@ -39,9 +39,8 @@ class Records {
 void add_results(Records& records, const StoredRun& run, const Measure& measure) {
   const Summary& summary = run.summary;
   records.set("score", measure.of(run));
-  records.set("eval_return", summary.evaluation ? summary.evaluation->mean : NAN);
-  records.set("eval_return_sampled", summary.sampled ? summary.sampled->mean : NAN);
-  records.set("best_score", summary.best ? summary.best->score() : NAN);
+  for (const auto& [name, value] : summary.evaluated()) records.set(name, value);
+  records.set("best_eval_return", summary.best ? summary.best->score : NAN);
   records.set("steps_taken", summary.steps);
   records.set("episodes_taken", summary.episodes);
   records.set("steps_to_solve", summary.steps_to_solve);

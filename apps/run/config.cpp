@@ -53,13 +53,6 @@ Choices parse_config(const std::string& text) {
   return choices;
 }
 
-// A stored config or a printed command spells out every setting, those that do nothing too.
-bool is_record_of_a_run(const Choices& choices) {
-  const std::array always{"env",  "algo",    "seed", "network",   "hidden", "activation",
-                          "init", "log_std", "lr",   "critic_lr", "anneal", "normalize_actions"};
-  return std::ranges::all_of(always, [&](const char* name) { return choices.contains(name); });
-}
-
 // Throws unless some run can have each of these settings.
 void require_known(const Plan& plan, int source) {
   std::vector<KnownSetting> known;
@@ -142,6 +135,12 @@ std::map<std::string, std::string> complaints(Plan& plan, int source) {
 }
 
 }  // namespace
+
+bool is_record_of_a_run(const Choices& choices) {
+  const std::array always{"env",  "algo",    "seed", "network",   "hidden", "activation",
+                          "init", "log_std", "lr",   "critic_lr", "anneal", "normalize_actions"};
+  return std::ranges::all_of(always, [&](const char* name) { return choices.contains(name); });
+}
 
 Settings resolve(const Request& request, const Catalog& catalog, const Networks& networks,
                  const Parts& parts) {

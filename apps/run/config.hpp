@@ -23,6 +23,9 @@ Settings resolve(const Request& request, const Catalog& catalog = built_in_envir
 std::vector<Settings> resolve_all(const std::vector<Request>& requests, const Catalog& catalog,
                                   const Networks& networks, const Parts& parts);
 
+// A stored config or a printed command spells out every setting, those that do nothing too.
+bool is_record_of_a_run(const Choices& choices);
+
 std::string config_json(const Settings& settings);
 
 // A config file as it stands, whether or not its environment is known here.

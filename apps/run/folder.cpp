@@ -92,6 +92,7 @@ OutputFolder OutputFolder::create(const Path& path, const std::string& name) {
   return with_context("--out", [&] {
     OutputFolder folder(path);
     require_empty(path);
+    folder.remove_drafts();
     return folder;
   });
 }

@@ -23,7 +23,7 @@ std::string results_of(const StoredRun& run) {
   std::string text = fmt::format("{} {} {}", summary.steps, summary.failure,
                                  summary.evaluation ? summary.evaluation->mean : 0);
   for (const History::Column& column : run.history.columns) {
-    text += fmt::format(" {}", column.mean);
+    if (!column.name.starts_with("eval_")) text += fmt::format(" {}", column.mean);
   }
   return text;
 }

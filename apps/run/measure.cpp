@@ -34,10 +34,8 @@ Measure::Measure(const std::string& name, const StoredRuns& runs)
       require(run->summary.best.has_value(),
               "--metric best: the run in {} was not evaluated along the way", run->folder.string());
     }
-    score_ = [](const StoredRun& run) { return run.summary.best->score(); };
-    description_ =
-        "its best policy's mean return on fresh episodes, with the most likely action or with "
-        "sampled actions, whichever is higher";
+    score_ = [](const StoredRun& run) { return run.summary.best->score; };
+    description_ = "the mean return of its best policy along the way, on fresh episodes";
   } else if (choice == "average") {
     score_ = average_return_of;
     description_ = "the mean height of its learning curve";
@@ -72,18 +70,21 @@ void Measure::choose_evaluation(const StoredRuns& sound) {
 void Measure::choose_column(const std::string& name, const StoredRuns& sound) {
   std::set<std::string> names;
   for (const auto& run : sound) {
-    for (const History::Column& column : run->history.columns) names.insert(column.name);
+    for (const auto& figure : run->figures()) names.insert(figure.first);
   }
-  require(names.contains(name) || sound.empty(),
+  const auto has_episodes = [](const auto& run) { return run->history.episodes > 0; };
+  require(names.contains(name) || std::ranges::none_of(sound, has_episodes),
           "--metric: \"{}\" is not one of: evaluation, best, recent, average, {}", name,
           join({names.begin(), names.end()}));
   for (const auto& run : sound) {
-    require(run->history.find(name) != nullptr || run->history.episodes == 0,
+    require(run->figures().contains(name) || run->history.episodes == 0,
             "--metric: the run in {} did not log {}", run->folder.string(), name);
   }
-  score_ = [name](const StoredRun& run) { return run.history.recent(name); };
-  description_ = fmt::format("the mean of its last 20 values of {}", name);
-  is_a_return_ = can_meet_the_mark_ = false;
+  score_ = [name](const StoredRun& run) { return run.figures().emplace(name, NAN).first->second; };
+  description_ = name.starts_with("eval_")
+                     ? fmt::format("the {} of its last policy", name)
+                     : fmt::format("the mean of its last 20 values of {}", name);
+  is_a_return_ = can_meet_the_mark_ = name.starts_with("eval_return");
 }
 
 double Measure::of(const StoredRun& run) const {

@@ -13,7 +13,8 @@ inline constexpr double no_score = -std::numeric_limits<double>::infinity();
 // What every run of a comparison is scored by.
 class Measure {
  public:
-  // `name` is one of those below, or that of a logged column. Throws if the runs do not have it.
+  // `name` is one of those below, or one of StoredRun::figures(). Throws if the runs do not have
+  // it.
   //   evaluation  The last policy on fresh episodes. If some run has none, as `recent` for all.
   //   best        The best policy on fresh episodes.
   //   recent      The mean of the last 20 training returns.

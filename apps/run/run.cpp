@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "apps/run/config.hpp"
+#include "apps/run/evaluations.hpp"
 #include "apps/run/folder.hpp"
 #include "apps/run/timing.hpp"
 #include "apps/run/trainer_logs.hpp"
@@ -30,6 +31,7 @@ class Run {
         options_(options),
         logs_(folder.path()),
         report_(report_of(trainer, options, folder.path())) {
+    if (Evaluations::are_wanted(trainer.settings())) evaluations_.emplace(trainer, folder.path());
     summary_.out = folder.path();
     summary_.solved_at = trainer.environment().spec().solved_at;
   }
@@ -38,11 +40,19 @@ class Run {
   void resume();
   Summary work();
 
+  // For a checkpoint.
+  void visit(Archive& state) {
+    trainer_.visit(state);
+    if (evaluations_) evaluations_->visit(state);
+  }
+
  private:
-  std::vector<Log*> all_logs() { return {&logs_.episodes, &logs_.updates}; }
+  std::vector<Log*> all_logs();
+  void keep_start();
   void restore(const Path& checkpoint);
   void require_larger_budget(const Choices& before) const;
   void learn();
+  void update();
   void evaluate();
   void save();
   void take_stock();
@@ -51,19 +61,20 @@ class Run {
 
   // Whatever a user's environment or network throws in `work` ends this run, and only this run.
   template <class Work>
-  auto guarded(const char* what, const Work& work);
+  decltype(auto) guarded(const char* what, const Work& work);
 
   Trainer& trainer_;
   const OutputFolder& folder_;
   const RunOptions& options_;
   TrainerLogs logs_;
+  std::optional<Evaluations> evaluations_;
   RunReport report_;
   Summary& summary_ = report_.summary;
   TimeLeft time_left_;
 };
 
 template <class Work>
-auto Run::guarded(const char* what, const Work& work) {
+decltype(auto) Run::guarded(const char* what, const Work& work) {
   std::string cause = "something was thrown that is no std::exception";
   try {
     return work();
@@ -78,9 +89,22 @@ auto Run::guarded(const char* what, const Work& work) {
   throw Divergence(fmt::format("{} failed after {} steps: {}", what, trainer_.steps(), cause));
 }
 
+std::vector<Log*> Run::all_logs() {
+  std::vector<Log*> logs{&logs_.episodes, &logs_.updates};
+  if (evaluations_) logs.push_back(&evaluations_->log);
+  return logs;
+}
+
+// The file that the run started from may change, or go.
+void Run::keep_start() {
+  if (trainer_.settings().from.empty()) return;
+  save_policy(trainer_.policy(), trainer_.environment().spec(), folder_ / "start.safetensors");
+}
+
 void Run::begin() {
   write_file(folder_ / "config.json", config_json(trainer_.settings()), Durable::yes);
   for (Log* log : all_logs()) log->open();
+  keep_start();
 }
 
 // Everything is checked before anything is changed. A run that was killed before its first
@@ -106,13 +130,13 @@ void Run::resume() {
     write_file(folder_ / "config.json", config_json(trainer_.settings()), Durable::yes);
   }
   for (Log* log : all_logs()) log->open();
-  if (has_checkpoint) save();  // The logs' new notes hold even after a column is added.
+  has_checkpoint ? save() : keep_start();  // The notes of Tapewalk 0.1 do not outlast a new column.
 }
 
 void Run::restore(const Path& checkpoint) {
   const TensorFile file = read_tensor_file(checkpoint);
   const Checkpoint::Notes notes =
-      with_context(checkpoint.string(), [&] { return Checkpoint::restore(trainer_, file); });
+      with_context(checkpoint.string(), [&] { return Checkpoint::restore(*this, file); });
   for (const auto& [name, value] : without_budget(choices_of(trainer_.settings()))) {
     const auto stored = notes.find("setting." + name);
     require(stored == notes.end() || stored->second == value,
@@ -127,6 +151,7 @@ void Run::restore(const Path& checkpoint) {
   }
   logs_.episodes.go_on_from(notes, trainer_.episodes());
   logs_.updates.go_on_from(notes, trainer_.updates());
+  if (evaluations_) evaluations_->log.go_on_from(notes);
 }
 
 void Run::require_larger_budget(const Choices& before) const {
@@ -149,6 +174,7 @@ Summary Run::work() {
     if (!summary_.was_interrupted && trainer_.settings().eval_episodes > 0) evaluate();
   } catch (const Divergence& divergence) {
     summary_.failure = divergence.what();
+    if (evaluations_) evaluations_->save_best(folder_ / "best.safetensors");
   }
   if (summary_.was_interrupted && !options_.with_report) return summary_;
 
@@ -169,21 +195,31 @@ void Run::learn() {
   const Stopwatch training;
   Stopwatch since_saved;
   Pacer pacer;
-  while (!trainer_.is_done() && !summary_.was_interrupted) {
+  while (!summary_.was_interrupted) {
+    if (evaluations_ && evaluations_->is_due()) {
+      summary_.was_interrupted =
+          !guarded("an evaluation", [&] { return evaluations_->evaluate(options_.should_stop); });
+    }
+    if (trainer_.is_done() || summary_.was_interrupted) break;
     if (since_saved.seconds() >= options_.checkpoint_seconds) {
       save();
       since_saved = {};
     }
     pacer.if_due([&] { show_progress(); });
-    logs_.add(trainer_, guarded("training", [&] { return trainer_.update(); }));
-    const bool may_go_on = !options_.on_update || options_.on_update(trainer_);
-    summary_.was_interrupted = (!may_go_on || should_stop()) && !trainer_.is_done();
+    update();
   }
-  if (trainer_.steps() == first_step) return;
   save();
   summary_.steps_trained = trainer_.steps() - first_step;
   summary_.seconds = training.seconds();
   summary_.steps_per_second = summary_.steps_trained / summary_.seconds;
+}
+
+void Run::update() {
+  const auto learn_from_a_batch = [&]() -> const Metrics& { return trainer_.update(); };
+  logs_.add(trainer_, guarded("training", learn_from_a_batch));
+  if (evaluations_) evaluations_->note_update();
+  const bool may_go_on = !options_.on_update || options_.on_update(trainer_);
+  summary_.was_interrupted = (!may_go_on || should_stop()) && !trainer_.is_done();
 }
 
 void Run::evaluate() {
@@ -192,8 +228,14 @@ void Run::evaluate() {
     return assess(trainer_.environment(), trainer_.policy(), settings.eval_episodes,
                   stream_for(Purpose::evaluation, settings.seed), options_.should_stop);
   });
-  summary_.was_interrupted = !last;
-  if (!last) return;
+  if (last && evaluations_) {
+    summary_.best = guarded("the evaluation",
+                            [&] { return evaluations_->score_best(*last, options_.should_stop); });
+  }
+  summary_.was_interrupted = !last || (evaluations_ && !summary_.best);
+  if (summary_.was_interrupted) return;
+  last->better().metrics.for_each(
+      [&](const std::string& name, double value) { summary_.metrics[name] = value; });
   summary_.evaluation = last->most_likely;
   summary_.sampled = last->sampled;
 }
@@ -205,9 +247,10 @@ void Run::save() {
   for (const auto& [name, value] : choices_of(trainer_.settings())) {
     notes["setting." + name] = value;
   }
-  write_file(folder_ / "checkpoint.safetensors", Checkpoint::of(trainer_, notes).serialize(),
+  write_file(folder_ / "checkpoint.safetensors", Checkpoint::of(*this, notes).serialize(),
              Durable::yes);
   save_policy(trainer_.policy(), trainer_.environment().spec(), folder_ / "policy.safetensors");
+  if (evaluations_) evaluations_->save_best(folder_ / "best.safetensors");
 }
 
 void Run::take_stock() {
@@ -241,9 +284,11 @@ bool is_budget(const std::string& name) {
 }
 
 Summary train(const Environment& environment, const Settings& settings, const RunOptions& options) {
+  const bool has_checkpoint = options.resume && exists(options.out / "checkpoint.safetensors");
   Summary summary;
   with_threads(settings.threads, [&] {
-    Trainer trainer(environment, settings, options.networks);
+    Trainer trainer(environment, settings, options.networks,
+                    has_checkpoint ? Trainer::Start::from_a_checkpoint : Trainer::Start::afresh);
     const std::string name = fmt::format("{}-{}", environment.spec().name, settings.algo.name);
     const OutputFolder folder = options.resume ? OutputFolder::reopen(options.out)
                                                : OutputFolder::create(options.out, name);

@@ -39,8 +39,9 @@ void add_figures(Page& page, const Summary& summary) {
   }
   if (summary.best && summary.best->step < summary.steps) {
     figures.emplace_back("Best policy, from step " + readable(summary.best->step),
-                         readable(summary.best->score()));
+                         readable(summary.best->score));
   }
+  for (const auto& [name, value] : summary.metrics) figures.emplace_back(name, readable(value));
   if (summary.episodes > 0) {
     const double recent = std::min<double>(summary.episodes, History::recent_rows);
     figures.emplace_back("Last " + counted(recent, "training episode"),
@@ -56,8 +57,10 @@ void add_figures(Page& page, const Summary& summary) {
       "run's score.{}",
       counted(summary.evaluation->episodes, "fresh episode"),
       summary.best && summary.best->step < summary.steps
-          ? " An earlier policy did best in the evaluations along the way. It is kept as "
-            "best.safetensors, and its figure is its score on those same fresh episodes."
+          ? fmt::format(
+                " An earlier policy did best in the evaluations along the way. It is kept as "
+                "best.safetensors, and its figure is from {}, not from those that chose it.",
+                counted(summary.best->episodes, "fresh episode"))
           : ""));
 }
 

@@ -63,6 +63,12 @@ std::string StoredRun::choice(std::string_view name) const {
   return found == choices.end() ? "" : found->value;
 }
 
+std::map<std::string, double> StoredRun::figures() const {
+  std::map<std::string, double> all = summary.evaluated();
+  for (const History::Column& column : history.columns) all.emplace(column.name, column.recent);
+  return all;
+}
+
 std::shared_ptr<const StoredRun> read_run(const Path& folder) {
   StoredRun run{.folder = folder, .is_over = exists(folder / "summary.json")};
   read_settings(run);

@@ -24,6 +24,10 @@ struct StoredRun {
   History history{};
 
   std::string choice(std::string_view name) const;  // Empty if it has no such setting.
+
+  // The figures of its last evaluation, and the mean of the last 20 rows of every other column.
+  std::map<std::string, double> figures() const;
+
   bool has_failed() const { return !summary.failure.empty(); }
 };
 using StoredRuns = std::vector<std::shared_ptr<const StoredRun>>;

@@ -3,6 +3,8 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "base/text.hpp"
+
 namespace tapewalk {
 namespace {
 
@@ -13,7 +15,7 @@ nlohmann::json stored_part(const Summary& summary) {
   const Evaluation none{0, NAN, NAN};
   const Evaluation evaluation = summary.evaluation.value_or(none);
   const Evaluation sampled = summary.sampled.value_or(none);
-  const Summary::Best best = summary.best.value_or(Summary::Best{0, NAN, NAN});
+  const std::optional<Summary::Best>& best = summary.best;
   return {{"format_version", summary_version},
           {"steps", summary.steps},
           {"episodes", summary.episodes},
@@ -28,9 +30,10 @@ nlohmann::json stored_part(const Summary& summary) {
           {"eval_deviation", evaluation.deviation},
           {"eval_return_sampled", sampled.mean},
           {"eval_deviation_sampled", sampled.deviation},
-          {"best_step", summary.best ? nlohmann::json(best.step) : nlohmann::json()},
-          {"best_eval_return", best.most_likely},
-          {"best_eval_return_sampled", best.sampled},
+          {"eval_metrics", summary.metrics},
+          {"best_step", best ? nlohmann::json(best->step) : nlohmann::json()},
+          {"best_eval_episodes", best ? best->episodes : 0},
+          {"best_eval_return", best ? best->score : NAN},
           {"failure", summary.failure}};
 }
 
@@ -59,8 +62,12 @@ Summary summary_of(const nlohmann::json& object) {
                   .sampled = evaluation("eval_return_sampled", "eval_deviation_sampled"),
                   .failure = object.at("failure")};
   if (number("best_step")) {
-    summary.best = {object.at("best_step"), object.at("best_eval_return"),
-                    object.at("best_eval_return_sampled")};
+    summary.best = {object.at("best_step"), object.at("best_eval_episodes"),
+                    object.at("best_eval_return")};
+  }
+  const nlohmann::json metrics = object.value("eval_metrics", nlohmann::json::object());
+  for (const auto& item : metrics.items()) {
+    summary.metrics[item.key()] = item.value().is_null() ? NAN : item.value().get<double>();
   }
   return summary;
 }
@@ -69,6 +76,14 @@ Summary summary_of(const nlohmann::json& object) {
 
 double Summary::score() const {
   return std::fmax(evaluation ? evaluation->mean : NAN, sampled ? sampled->mean : NAN);
+}
+
+std::map<std::string, double> Summary::evaluated() const {
+  std::map<std::string, double> figures;
+  for (const auto& [name, value] : metrics) figures["eval_" + folded(name)] = value;
+  if (evaluation) figures["eval_return"] = evaluation->mean;
+  if (sampled) figures["eval_return_sampled"] = sampled->mean;
+  return figures;
 }
 
 std::string Summary::to_json() const {

@@ -17,12 +17,14 @@ struct Summary {
   // The last policy on fresh episodes: with the most likely action, and with sampled actions.
   std::optional<Evaluation> evaluation{}, sampled{};
 
-  // The policy that did best in the evaluations along the way, on those same fresh episodes.
+  std::map<std::string, double> metrics{};  // The environment's own, in the way that scored.
+
+  // The policy that did best in the evaluations along the way, and its mean return on fresh
+  // episodes: the first so many of those above, in the way that chose it.
   struct Best {
     std::int64_t step;
-    double most_likely, sampled;
-
-    double score() const { return std::max(most_likely, sampled); }
+    int episodes;
+    double score;
   };
   std::optional<Best> best{};
 
@@ -37,6 +39,9 @@ struct Summary {
 
   // The better of the two evaluations; NaN if there is none.
   double score() const;
+
+  // What the last evaluation measured, by name: eval_return, eval_return_sampled, eval_METRIC.
+  std::map<std::string, double> evaluated() const;
 
   std::string to_json() const;  // All of it, on one line.
   void write() const;           // Into `out`.

@@ -1,6 +1,7 @@
 #include "apps/run/trainer_report.hpp"
 
 #include "apps/run/config.hpp"
+#include "rl/storage/policy_file.hpp"
 
 namespace tapewalk {
 
@@ -45,9 +46,14 @@ void add_replays(RunReport& report, Trainer& trainer, const RunOptions& options)
   const Random random = stream_for(Purpose::evaluation, trainer.settings().seed);
   report.goal = look.goal;
   try {
-    const Policy untrained = make_policy(environment.spec(), trainer.settings(), options.networks);
-    report.replays = {{"Before training, sampling its actions",
-                       record_replay(environment, untrained, look, Acting::sample, random)},
+    const Settings& settings = trainer.settings();
+    const bool was_given = !settings.from.empty();
+    const Policy first = was_given ? load_policy_for(environment, summary.out / "start.safetensors",
+                                                     settings, options.networks)
+                                   : make_policy(environment.spec(), settings, options.networks);
+    report.replays = {{was_given ? "The policy it started from, sampling its actions"
+                                 : "Before training, sampling its actions",
+                       record_replay(environment, first, look, Acting::sample, random)},
                       {samples ? "After training, sampling its actions"
                                : "After training, taking the most likely action",
                        record_replay(environment, trainer.policy(), look,

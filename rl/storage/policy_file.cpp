@@ -1,71 +1,14 @@
 #include "rl/storage/policy_file.hpp"
 
 #include "base/text.hpp"
-#include "nn/activations.hpp"
-#include "nn/linear.hpp"
 #include "nn/weights.hpp"
+#include "rl/storage/foreign_policies.hpp"
+#include "rl/storage/scalings.hpp"
 
 namespace tapewalk {
 namespace {
 
 constexpr const char* policy_version = "1";
-
-// "tanh" or "relu" for a network such as mlp() makes, and "custom" for any other.
-std::string activation_of(Module& network) {
-  if (typeid(network) != typeid(Sequential)) return "custom";
-  auto& layers = static_cast<Sequential&>(network);
-  const auto alternates_with = [&](const std::type_info& activation) {
-    for (int i = 0; i < layers.size(); ++i) {
-      const Module& layer = layers[i];
-      if (typeid(layer) != (i % 2 == 0 ? typeid(Linear) : activation)) return false;
-    }
-    return layers.size() % 2 == 1;
-  };
-  return alternates_with(typeid(Tanh)) ? "tanh" : alternates_with(typeid(ReLU)) ? "relu" : "custom";
-}
-
-// W ((x - mean) scale) + b  =  (W scale) x + (b - (W scale) mean)
-void fold_before(const Standardize& standardize, Tensor& weight, Tensor& bias) {
-  for (int i = 0; i < bias.size(); ++i) {
-    double shift = 0;
-    for (int j = 0; j < standardize.mean.size(); ++j) {
-      weight.row(i)[j] *= standardize.scale[j];
-      shift += double{weight.row(i)[j]} * standardize.mean[j];
-    }
-    bias[i] -= shift;
-  }
-}
-
-// (W x + b - mean) scale  =  (scale W) x + (b - mean) scale
-void fold_after(const Standardize& stretch, Tensor& weight, Tensor& bias) {
-  for (int i = 0; i < bias.size(); ++i) {
-    for (Real& value : weight.row(i)) value *= stretch.scale[i];
-    bias[i] = (bias[i] - stretch.mean[i]) * stretch.scale[i];
-  }
-}
-
-// Makes the file of a plain network plain too, by moving a scaling into one of its outer layers.
-// Where a mean is far larger than the spread, W x and W mean would cancel and leave only rounding,
-// so that scaling stays in the file.
-template <class Fold>
-void fold_scaling(TensorFile& file, const std::string& name, int layer, const Fold& fold) {
-  if (!file.tensors.contains(name + ".mean")) return;
-  Standardize scaling(0);
-  scaling.mean = file.tensors.at(name + ".mean").to_tensor();
-  scaling.scale = file.tensors.at(name + ".scale").to_tensor();
-  for (int i = 0; i < scaling.mean.size() && name == "standardize"; ++i) {
-    if (std::abs(scaling.mean[i] * scaling.scale[i]) > 1000) return;
-  }
-  StoredTensor& stored_weight = file.tensors.at(fmt::format("{}.weight", layer));
-  StoredTensor& stored_bias = file.tensors.at(fmt::format("{}.bias", layer));
-  Tensor weight = stored_weight.to_tensor();
-  Tensor bias = stored_bias.to_tensor();
-  fold(scaling, weight, bias);
-  stored_weight = StoredTensor::of(weight);
-  stored_bias = StoredTensor::of(bias);
-  file.tensors.erase(name + ".mean");
-  file.tensors.erase(name + ".scale");
-}
 
 // All of an environment that a policy must fit.
 std::string spaces_of(const EnvironmentSpec& environment) {
@@ -103,9 +46,13 @@ const Environment& environment_for(TensorFile& file, const PolicyHints& hints,
       hints.env.empty() && !is_listed && !made_for.starts_with("gym:")
           ? *with_context("load it with the program that has that environment", find)
           : *find();
+  return environment;
+}
 
-  // Without `spaces`, the layers' sizes and log_std tell.
-  const EnvironmentSpec& spec = environment.spec();
+// Without `spaces`, the layers' sizes and log_std tell.
+void require_fit(TensorFile& file, const EnvironmentSpec& spec) {
+  const std::string& made_for = file.metadata["env"];
+  const bool is_same = folded(made_for) == folded(spec.name);
   const std::string& spaces = file.metadata["spaces"];
   const bool fits = !spaces.empty()
                         ? spaces == spaces_of(spec)
@@ -113,7 +60,6 @@ const Environment& environment_for(TensorFile& file, const PolicyHints& hints,
                               file.tensors.contains("log_std") == spec.actions.is_continuous;
   require(fits, "this policy was made for {}{}{}, but this {} has {}", made_for,
           spaces.empty() ? "" : ", with ", spaces, spec.name, spaces_of(spec));
-  return environment;
 }
 
 // Describes the plain network that has the file's layers.
@@ -128,7 +74,14 @@ void read_layers(TensorFile& file, const PolicyHints& hints, const EnvironmentSp
     require(layers.size() == 1 || layers.back()[1] == layers[layers.size() - 2][0],
             "{} does not take the outputs of the layer before it", found->first);
   }
-  require(!layers.empty(), "it is not a policy: it has no matrix 0.weight");
+  require(!layers.empty(), "it is not a policy that Tapewalk can read. {}",
+          conversion_advice(file));
+  for (const auto& entry : file.tensors) {
+    const std::string owner = split(entry.first, '.')[0];
+    require(to_number(owner) || owner == "log_std" || owner == "standardize" ||
+                owner == "stretch" || file.metadata.contains("setting.distribution"),
+            "{} is no part of a plain network. {}", entry.first, conversion_advice(file));
+  }
   const int inputs = ObservationEncoder(environment, false, false).inputs();
   require(layers.front()[1] == inputs && layers.back()[0] == outputs,
           "this policy has {} inputs and {} outputs, but {} needs {} and {}", layers.front()[1],
@@ -145,15 +98,22 @@ void read_layers(TensorFile& file, const PolicyHints& hints, const EnvironmentSp
   if (!activation.empty()) settings.set("activation", activation);
 }
 
-LoadedPolicy policy_of(TensorFile file, const PolicyHints& hints, const Catalog& catalog,
-                       const Networks& networks, const Parts& parts) {
+TensorFile checked_file(const Path& path) {
+  TensorFile file = read_policy_file(path);
   const std::string& version = file.metadata["format_version"];
   require(version.empty() || version == policy_version,
-          "it has format version {}, and this Tapewalk reads version {}", version, policy_version);
+          "{}: it has format version {}, and this Tapewalk reads version {}", path.string(),
+          version, policy_version);
   require(!file.metadata.contains("checksum"),
-          "it is a checkpoint; the policy is in policy.safetensors");
-  const Environment& environment = environment_for(file, hints, catalog);
+          "{}: it is a checkpoint; the policy is in policy.safetensors", path.string());
+  return file;
+}
 
+Path file_at(const Path& path) { return is_directory(path) ? path / "policy.safetensors" : path; }
+
+LoadedPolicy policy_of(TensorFile& file, const Environment& environment, const PolicyHints& hints,
+                       const Networks& networks, const Parts& parts) {
+  require_fit(file, environment.spec());
   const bool is_custom = file.metadata["activation"] == "custom";
   require(!is_custom || networks.policy,
           "it has a network of its own: load it with the program that trained it");
@@ -179,12 +139,8 @@ LoadedPolicy policy_of(TensorFile file, const PolicyHints& hints, const Catalog&
 void save_policy(Policy& policy, const EnvironmentSpec& environment, const Path& path) {
   TensorFile file = state_dict(policy);
   if (!policy.can_sample) file.tensors.erase("log_std");
-  const std::string activation =
-      policy.encoder.is_as_for_mlp() ? activation_of(*policy.network) : "custom";
-  if (activation != "custom") {
-    fold_scaling(file, "standardize", 0, fold_before);
-    fold_scaling(file, "stretch", static_cast<Sequential&>(*policy.network).size() - 1, fold_after);
-  }
+  const std::string activation = activation_of(policy);
+  if (activation != "custom") fold_scalings(policy, file);
   file.metadata = {{"format_version", policy_version},
                    {"env", environment.name},
                    {"spaces", spaces_of(environment)},
@@ -199,9 +155,37 @@ void save_policy(Policy& policy, const EnvironmentSpec& environment, const Path&
 
 LoadedPolicy load_policy(const Path& path, const PolicyHints& hints, const Catalog& catalog,
                          const Networks& networks, const Parts& parts) {
-  TensorFile file = read_tensor_file(path);
-  return with_context(path.string(),
-                      [&] { return policy_of(std::move(file), hints, catalog, networks, parts); });
+  TensorFile file = checked_file(file_at(path));
+  return with_context(file_at(path).string(), [&] {
+    return policy_of(file, environment_for(file, hints, catalog), hints, networks, parts);
+  });
+}
+
+Policy load_policy_for(const Environment& environment, const Path& path, const Settings& settings,
+                       const Networks& networks) {
+  TensorFile file = checked_file(file_at(path));
+  const PolicyHints hints{.activation = settings.get("activation")};
+  return with_context(file_at(path).string(), [&] {
+    return policy_of(file, environment, hints, networks, settings.parts).policy;
+  });
+}
+
+Choices settings_to_start_from(Policy& policy) {
+  Choices choices = policy.distribution_settings;
+  const TensorFile state = state_dict(policy);
+  if (state.tensors.contains("standardize.mean")) choices["normalize_observations"] = "true";
+  if (state.tensors.contains("stretch.mean")) choices["normalize_actions"] = "true";
+  const std::string activation = activation_of(policy);
+  choices["network"] = activation == "custom" ? "own" : "mlp";
+  if (activation == "custom") return choices;
+
+  std::vector<std::string> widths;
+  for (int layer = 2; state.tensors.contains(fmt::format("{}.weight", layer)); layer += 2) {
+    widths.push_back(std::to_string(state.tensors.at(fmt::format("{}.weight", layer)).shape[1]));
+  }
+  choices["hidden"] = widths.empty() ? "none" : join(widths, ",");
+  if (!widths.empty()) choices["activation"] = activation;
+  return choices;
 }
 
 }  // namespace tapewalk

@@ -23,10 +23,18 @@ struct LoadedPolicy {
   Policy policy;
 };
 
-// Reads the layers' sizes from the file. A policy on a network of your own needs its `networks`,
+// `path` is a file or a run folder. The layers' sizes come from the file, which may also be from
+// Stable-Baselines3 or CleanRL. A policy on a network of your own needs its `networks`,
 // and one with a distribution of your own its `parts`.
 LoadedPolicy load_policy(const Path& path, const PolicyHints& hints = {},
                          const Catalog& catalog = built_in_environments(),
                          const Networks& networks = {}, const Parts& parts = {});
+
+// The same for a run that has its environment and settings already.
+Policy load_policy_for(const Environment& environment, const Path& path, const Settings& settings,
+                       const Networks& networks = {});
+
+// What a run must be set to, besides `from`, to start from this policy: `hidden`, and so on.
+Choices settings_to_start_from(Policy& policy);
 
 }  // namespace tapewalk

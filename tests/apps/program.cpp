@@ -21,12 +21,15 @@ struct Counting : Environment {
   double reward;
 };
 
-// Throws for action 1 25 times in a row, which the checks' random actions all but never do.
+// Throws for action 1 50 times in a row, which the checks' random actions all but never do.
 struct Touchy : Counting {
-  Touchy() : Counting("Touchy", 30) {}
+  Touchy() : Counting("Touchy", 60) {}
+  void observe(std::span<const double> /*state*/, std::span<Real> seen) const override {
+    seen[0] = 0;
+  }
   Outcome step(State state, Action action, Random& /*random*/) const override {
     state[0] = action.index() == 1 ? state[0] + 1 : 0;
-    if (state[0] == 25) throw std::out_of_range("the belt snapped");
+    if (state[0] == 50) throw std::out_of_range("the belt snapped");
     return {1.0 * action.index(), false};
   }
 };
@@ -37,6 +40,31 @@ struct Faulty : Counting {
   Outcome step(State state, Action action, Random& random) const override {
     if (state[0] == 200'000) throw 7;
     return Counting::step(state, action, random);
+  }
+};
+
+// Two choices at once, of which the first has one legal option.
+struct Doors : Environment {
+  Doors()
+      : Environment({.name = "Doors",
+                     .state_size = 1,
+                     .observation_size = 1,
+                     .actions = ActionSpace::multi_discrete({2, 2}).masked(),
+                     .time_limit = 2,
+                     .metrics = {"Opened"},
+                     .observation_names = {"steps taken"},
+                     .action_names = {"locked", "open", "walk", "run"}}) {}
+
+  void reset(State /*state*/, Random& /*random*/) const override {}
+  Outcome step(State state, Action action, Random& /*random*/) const override {
+    state[0] += action.index(0);
+    return {1.0 * action.index(1), false};
+  }
+  void mask(std::span<const double> /*state*/, std::span<bool> legal) const override {
+    legal[0] = false;
+  }
+  void measure(std::span<const double> state, std::span<double> metrics) const override {
+    metrics[0] = state[0];
   }
 };
 
@@ -68,7 +96,7 @@ int main(int argc, char** argv) {
       {.environments = {std::make_shared<Counting>("Growing", 5),
                         std::make_shared<Counting>("Filmed", 5),
                         std::make_shared<Counting>("Tiny", 1, 1e-6),
-                        std::make_shared<Counting>("Endless", 1'000'000),
+                        std::make_shared<Counting>("Endless", 20'000), std::make_shared<Doors>(),
                         std::make_shared<Touchy>(), std::make_shared<Faulty>()},
        .networks = {.policy = network},
        .looks = {{"Growing", {a_disc_for_each_step}}, {"Filmed", {.camera = film}}}});

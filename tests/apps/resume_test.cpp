@@ -127,7 +127,7 @@ TEST_F(Command, ClosedStandardStreamsChangeNoFile) {
 
 TEST_F(Command, CtrlCDoesNotWaitForAnEvaluation) {
   const pid_t child = start(
-      "exec test_program train --env Endless --algo a2c --steps 1 --eval-episodes 1e4 --out a");
+      "exec test_program train --env Endless --algo a2c --steps 1 --eval-episodes 1e6 --out a");
   wait_until_there("a/policy.safetensors");
   kill(child, SIGINT);
   EXPECT_EQ(wait_for(child).status, 130);

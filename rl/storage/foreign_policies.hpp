@@ -1,0 +1,17 @@
+#pragma once
+
+// Policies that other libraries have saved.
+
+#include "base/files.hpp"
+#include "nn/safetensors.hpp"
+
+namespace tapewalk {
+
+// Reads a safetensors file. If it is the state dict of Stable-Baselines3's MlpPolicy or of
+// CleanRL's Agent, the critic is dropped and the rest gets the names of a torch.nn.Sequential.
+TensorFile read_policy_file(const Path& path);
+
+// For a file that is none of these: the names that it has, and how to convert it.
+std::string conversion_advice(const TensorFile& file);
+
+}  // namespace tapewalk
