@@ -19,12 +19,12 @@ Request request_to_resume(const TrainFlags& flags) {
   require(flags.request.config.empty(), fmt::runtime(conflict), "--config");
   require(flags.request.preset.empty(), fmt::runtime(conflict), "--preset");
   const Path config = Path(flags.resume) / "config.json";
-  require(exists(config), "--resume: {} holds no run: it has no config.json", flags.resume);
   for (const auto& [name, value] : flags.request.flags) {
     const bool is_its_own = name == "env" && folded(value) == folded(read_choices(config)["env"]);
     require(name == "threads" || is_its_own || is_budget(name), fmt::runtime(conflict),
             Field::flag_of(name));
   }
+  require(exists(config), "--resume: {} holds no run: it has no config.json", flags.resume);
   return {.flags = flags.request.flags, .config = config.string()};
 }
 
