@@ -86,7 +86,7 @@ def make(request: dict[str, Any], **more: Any) -> Any:
         sys.path.insert(0, os.getcwd())
     options = {name: value_of(text) for name, text in request["options"].items()}
     try:
-        return gymnasium.make(request["id"], **options, **more)
+        return gymnasium.make(request["id"], **{**options, **more})
     except gymnasium.error.UnregisteredEnv as error:
         raise Refusal(
             f"{error} If a module of yours registers it, name that too: gym:MODULE:ID"
@@ -240,7 +240,9 @@ class Copies:
     def open(self, payload: bytes, reply: list[bytes]) -> None:
         request = json.loads(payload)
         gymnasium.logger.min_level = 40  # Its warnings were shown when it was described.
-        more = {"render_mode": "rgb_array"} if request["watched"] else {}
+        more: dict[str, Any] = {"disable_env_checker": True}
+        if request["watched"]:
+            more["render_mode"] = "rgb_array"
         while len(self.envs) < request["count"]:
             self.envs.append(make(request, **more))
         self.action_space = self.envs[0].action_space
