@@ -27,7 +27,7 @@ class KlPenalty : public Learner {
 
   void update(Batch& batch, Metrics& metrics) override {
     critic_.estimate_advantages(batch, options_.lambda, metrics);
-    normalize_advantages(batch, settings);
+    normalize_advantages(batch);
     side_by_side([&] { improve_policy(batch, metrics); },
                  [&] { critic_.fit(batch, metrics, options_.epochs, options_.minibatch); });
 

@@ -88,6 +88,39 @@ struct ValueBaseline : BaselineModel {
   int steps;
 };
 
+// V(s) + c_t. Where episodes run to a time limit, the reward-to-go shrinks as the limit nears,
+// which V cannot see. c_t is the mean of what V missed at step t, over about 20 earlier episodes.
+struct ValueAndTimeBaseline : ValueBaseline {
+  using ValueBaseline::ValueBaseline;
+
+  void predict(Batch& batch, Returns /*kind*/) override {
+    critic.predict(batch);
+    values = batch.baselines;
+    for_each_episode(batch.endings, [&](int first, int end) {
+      by_time.resize(std::max<std::size_t>(by_time.size(), end - first));
+      for (int t = first; t < end; ++t) batch.baselines[t] += by_time[t - first];
+    });
+  }
+  void learn(const Batch& batch, Metrics& metrics) override {
+    metrics.add("explained_variance", explained_variance(batch.baselines, batch.returns));
+    targets = batch.returns;
+    for_each_episode(batch.endings, [&](int first, int end) {
+      for (int t = first; t < end; ++t) {
+        targets[t] -= batch.baselines[t] - values[t];
+        by_time[t - first] += (batch.returns[t] - values[t] - by_time[t - first]) / 20;
+      }
+    });
+    critic.fit(batch.observations, targets, metrics, steps);
+  }
+  void visit(Archive& state) override {
+    critic.visit(state);
+    state("baseline.by_time", by_time);
+  }
+
+  std::vector<double> by_time;
+  Tensor values, targets;  // Of the present batch.
+};
+
 }  // namespace
 
 constinit const Baseline Baseline::none = Baseline::of<NoBaseline>("none");
@@ -95,5 +128,7 @@ constinit const Baseline Baseline::mean = Baseline::of<MeanBaseline>("mean");
 constinit const Baseline Baseline::leave_one_out =
     Baseline::of<LeaveOneOutBaseline>("leave-one-out");
 constinit const Baseline Baseline::value = Baseline::of<ValueBaseline>("value");
+constinit const Baseline Baseline::value_and_time =
+    Baseline::of<ValueAndTimeBaseline>("value-and-time");
 
 }  // namespace tapewalk

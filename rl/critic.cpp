@@ -63,27 +63,25 @@ void Critic::estimate_advantages(Batch& batch, double lambda, Metrics& metrics) 
   metrics.add("explained_variance", explained_variance(batch.baselines, batch.returns));
 }
 
-void Critic::fit(const Batch& batch, Metrics& metrics, int epochs, int minibatch) {
+void Critic::fit(const Tensor& observations, const Tensor& targets, Metrics& metrics, int epochs,
+                 int minibatch) {
+  const auto step = [&](Rows rows) {
+    tape_.reset();
+    const Var loss = shards_.mean(tape_, rows, [&](const Shard& shard) {
+      return mse_loss(value(shard.of(observations)), shard.of(targets));
+    });
+    metrics.add("value_loss", loss.item(), rows.count);
+    optimizer_->step(tape_.backward(loss), job_.max_gradient_norm());
+  };
   encoder_.follow(job_.observations);
   optimizer_->learning_rate = job_.annealing * critic_rate(job_.settings);
   for (int epoch = 0; epoch < epochs; ++epoch) {
-    if (minibatch >= batch.size()) {
-      step(batch, {0, batch.size()}, metrics);
+    if (minibatch >= targets.size()) {
+      step({0, targets.size()});
     } else {
-      for (const Rows rows : minibatches_(batch.size(), minibatch, random_)) {
-        step(batch, rows, metrics);
-      }
+      for (const Rows rows : minibatches_(targets.size(), minibatch, random_)) step(rows);
     }
   }
-}
-
-void Critic::step(const Batch& batch, Rows rows, Metrics& metrics) {
-  tape_.reset();
-  const Var loss = shards_.mean(tape_, rows, [&](const Shard& shard) {
-    return mse_loss(value(shard.of(batch.observations)), shard.of(batch.returns));
-  });
-  metrics.add("value_loss", loss.item(), rows.count);
-  optimizer_->step(tape_.backward(loss), job_.max_gradient_norm());
 }
 
 void Critic::visit(Archive& state) {

@@ -18,14 +18,17 @@ class alignas(cache_line) Critic {
   void estimate_advantages(Batch& batch, double lambda, Metrics& metrics);
 
   // Lowers the mean squared error to batch.returns, and logs it. By default, in one step.
-  void fit(const Batch& batch, Metrics& metrics, int epochs = 1, int minibatch = Shape::max_size);
+  void fit(const Batch& batch, Metrics& metrics, int epochs = 1, int minibatch = Shape::max_size) {
+    fit(batch.observations, batch.returns, metrics, epochs, minibatch);
+  }
+  void fit(const Tensor& observations, const Tensor& targets, Metrics& metrics, int epochs,
+           int minibatch = Shape::max_size);
 
   void visit(Archive& state);
 
  private:
   Var value(Var observations) const;
   void predict_next(Batch& batch);
-  void step(const Batch& batch, Rows rows, Metrics& metrics);
 
   const Job& job_;
   ObservationEncoder encoder_;

@@ -7,10 +7,10 @@
 namespace tapewalk {
 namespace {
 
-// An algorithm's own defaults come on top of these. Nothing here clips, or scales a batch by its
-// own spread, since that would change which policy is best.
+// An algorithm's own defaults come on top of these. Nothing here clips or scales a batch by its
+// own spread, and the entropy bonus fades, since each would change which policy is best.
 constexpr const char* general =
-    "steps=1e6 hidden=32,32 init=orthogonal lr=3e-3 anneal=true normalize_advantages=center "
+    "steps=1e6 hidden=32,32 init=orthogonal lr=3e-3 anneal=all normalize_advantages=running "
     "normalize_observations=true normalize_rewards=true normalize_actions=true";
 
 // Each row comes on top of a plain Settings, and not of the general defaults.
@@ -84,6 +84,8 @@ constexpr Tuned tuned[] = {
      "max_gradient_norm=0.5 normalize_advantages=true normalize_observations=true "
      "normalize_rewards=true normalize_actions=true envs=8 rollout=256 lambda=0.95 epochs=10 "
      "minibatch=128 eval_episodes=10"},
+
+    {"CartPole-v1", "grpo", "steps=1e6 init=orthogonal lr=1e-2 anneal=true gamma=1 groups=2"},
 };
 // clang-format on
 

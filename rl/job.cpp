@@ -41,6 +41,14 @@ Job::Job(const EnvironmentSpec& spec, const Settings& chosen, Networks own)
       policy(make_policy(spec, settings, networks)),
       observations(spec.observation_size) {}
 
+// Among choices, the bonus keeps an action in play until its rare rewards have been seen. A
+// Gaussian's entropy has no upper limit, so as large a bonus would widen it without end.
+double Job::entropy_bonus() const {
+  const double suited = environment.actions.is_continuous ? 0.002 : 0.02;
+  return (settings.entropy_bonus == automatic ? suited : settings.entropy_bonus) *
+         (settings.anneal_entropy ? annealing : 1);
+}
+
 std::shared_ptr<Module> make_network(const NetworkMaker& own, ObservationEncoder& encoder,
                                      int outputs, double last_gain, const Settings& settings,
                                      Random random) {

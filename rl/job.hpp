@@ -32,12 +32,15 @@ struct Job {
     return settings.max_gradient_norm > 0 ? settings.max_gradient_norm : infinity;
   }
 
+  double entropy_bonus() const;  // At present.
+
   const EnvironmentSpec environment;
   const Networks networks;
   const Plan plan;
   const Settings& settings = plan.settings;
   Policy policy;
   ObservationStatistics observations;
+  AdvantageScaler advantages;
   double annealing = 1;  // The factor on every learning rate, at present.
 };
 

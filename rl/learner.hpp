@@ -34,6 +34,12 @@ class Learner {
   Random random = stream_for(Purpose::policy_order, settings.seed);
 
  protected:
+  // If the settings say so.
+  void normalize_advantages(Batch& batch) {
+    if (settings.normalize_advantages) normalize(batch.advantages);
+    if (settings.running_advantages) job.advantages.rescale(batch.advantages);
+  }
+
   // Sets batch.log_probs, from the outputs that the policy had when it acted. Call it before the
   // first step.
   void compute_old_log_probs(Batch& batch) {
@@ -46,7 +52,7 @@ class Learner {
   // The gain for each row, with the bonus for staying random. Logs the entropy.
   Var with_entropy_bonus(Var gain, Var entropy, const Shard& shard) const {
     shard.log("entropy", entropy);
-    return settings.entropy_bonus > 0 ? gain + settings.entropy_bonus * entropy : gain;
+    return job.entropy_bonus() > 0 ? gain + job.entropy_bonus() * entropy : gain;
   }
 
   Tape tape;

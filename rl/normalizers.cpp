@@ -1,7 +1,5 @@
 #include "rl/normalizers.hpp"
 
-#include "base/moments.hpp"
-
 namespace tapewalk {
 
 void RunningMoments::add(std::span<const Real> rows) {
@@ -77,6 +75,19 @@ void RewardScaler::rescale(Batch& batch, double gamma) {
 void RewardScaler::visit(Archive& state) {
   moments_.visit(state, "rewards");
   state("rewards.discounted", std::span(discounted_));
+}
+
+void AdvantageScaler::rescale(std::span<Real> advantages) {
+  const Moments batch = moments_of(advantages);
+  moments_.count = std::min(moments_.count, 50'000.0);
+  moments_.add({batch.count, 0, batch.variance});
+  const double scale = moments_.variance > 0 ? 1 / moments_.standard_deviation() : 0;
+  for (Real& advantage : advantages) advantage = (advantage - batch.mean) * scale;
+}
+
+void AdvantageScaler::visit(Archive& state) {
+  state("advantages.count", moments_.count);
+  state("advantages.variance", moments_.variance);
 }
 
 }  // namespace tapewalk

@@ -4,6 +4,7 @@
 // here clips, or scales one batch by its own spread: either would shrink rare, large rewards, and
 // so change which policy is best.
 
+#include "base/moments.hpp"
 #include "nn/module.hpp"
 #include "rl/batch.hpp"
 #include "rl/storage/archive.hpp"
@@ -60,6 +61,17 @@ class RewardScaler {
   RunningMoments moments_{1};
   std::vector<double> discounted_;  // The return so far in each copy of the environment.
   std::vector<Real> rows_;          // The same, after each step of a batch.
+};
+
+// Centres each batch's advantages, and divides them by their standard deviation over about the last
+// 50,000 steps. A batch with a rare, large reward then keeps its size against the others.
+class AdvantageScaler {
+ public:
+  void rescale(std::span<Real> advantages);
+  void visit(Archive& state);
+
+ private:
+  Moments moments_;
 };
 
 }  // namespace tapewalk

@@ -39,7 +39,8 @@ void add_parts(std::vector<Kind>& all, const std::vector<Kind>& more) {
 Parts Parts::with_built_ins() const {
   Parts all{
       {Algorithm::reinforce, Algorithm::a2c, Algorithm::ppo, Algorithm::trpo, Algorithm::grpo},
-      {Baseline::none, Baseline::mean, Baseline::leave_one_out, Baseline::value},
+      {Baseline::none, Baseline::mean, Baseline::leave_one_out, Baseline::value,
+       Baseline::value_and_time},
       {OptimizerKind::of<Adam>("adam"), OptimizerKind::of<MomentumSgd>("sgd"),
        OptimizerKind::of<RMSprop>("rmsprop")},
       {{"standard", declare_standard_distribution}}};

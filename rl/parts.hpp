@@ -73,7 +73,7 @@ struct Baseline : Part<BaselineModel, Job&> {
     return {Part::of<Class>(name)};
   }
 
-  static const Baseline none, mean, leave_one_out, value;
+  static const Baseline none, mean, leave_one_out, value, value_and_time;
 };
 
 // Of an Optimizer, made from parameters and a learning rate.

@@ -113,7 +113,7 @@ void Plan::check_batch(const EnvironmentSpec& environment) const {
           : quota.group > 1    ? "--groups times --group-size"
                                : "--batch-episodes",
           rows, environment.name, max_batch_rows(environment));
-  require(rows > 1 || !(settings.center_advantages || settings.normalize_advantages),
+  require(rows > 1 || !settings.centres_advantages(),
           "--normalize-advantages turns a batch of one step into 0, so nothing would be learned. "
           "Make the batch larger");
 }

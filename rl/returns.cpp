@@ -77,13 +77,6 @@ void normalize(std::span<Real> values) {
   for (Real& value : values) value = (value - moments.mean) * scale;
 }
 
-void normalize_advantages(Batch& batch, const Settings& settings) {
-  if (settings.normalize_advantages) return normalize(batch.advantages);
-  if (!settings.center_advantages) return;
-  const double mean = moments_of(batch.advantages).mean;
-  for (Real& advantage : batch.advantages) advantage -= mean;
-}
-
 double explained_variance(const Tensor& predictions, const Tensor& targets) {
   const double total = moments_of(targets).variance;
   const double left =

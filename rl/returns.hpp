@@ -3,7 +3,6 @@
 // From rewards to the weight on each step.
 
 #include "rl/batch.hpp"
-#include "rl/settings.hpp"
 
 namespace tapewalk {
 
@@ -33,9 +32,6 @@ void discount_steps(Tensor& weights, std::span<const Ending> endings, double gam
 
 // To mean 0 and standard deviation 1. Values that are all equal become 0.
 void normalize(std::span<Real> values);
-
-// Centres or normalizes batch.advantages, if the settings say so.
-void normalize_advantages(Batch& batch, const Settings& settings);
 
 // The fraction of the targets' variance that the predictions account for; 0 if they have none.
 double explained_variance(const Tensor& predictions, const Tensor& targets);

@@ -30,15 +30,24 @@ void visit_hidden(Fields& fields, std::vector<int>& widths) {
              parse);
 }
 
-// One setting with three values stands for two members.
-void visit_advantages(Fields& fields, bool& center, bool& normalize) {
-  std::string value = normalize ? "true" : center ? "center" : "false";
-  fields
-      .choice("normalize_advantages", value, {"false", "center", "true"},
-              "Give each batch's advantages mean 0 (center), and standard deviation 1 too (true)")
-      .kind = Field::Kind::truth;
-  center = value == "center";
-  normalize = value == "true";
+void visit_entropy_bonus(Fields& fields, double& bonus) {
+  const auto as_text = [&] { return bonus == automatic ? "auto" : fmt::format("{}", bonus); };
+  const auto parse = [&](const std::string& text) {
+    bonus = folded(text) == "auto" ? automatic : parse_number(text, 0, 1000);
+    return as_text();
+  };
+  fields.add({"entropy_bonus", "The reward for staying random; auto suits the kind of action",
+              Field::Kind::number, "0 to 1000, or auto", as_text()},
+             parse);
+}
+
+// "false", "true" or a third value, as which of two members holds.
+void visit_three_ways(Fields& fields, const char* name, bool& is_true, const char* third,
+                      bool& is_third, const char* help) {
+  std::string value = is_true ? "true" : is_third ? third : "false";
+  fields.choice(name, value, {"false", "true", third}, help).kind = Field::Kind::truth;
+  is_true = value == "true";
+  is_third = value == third;
 }
 
 Field& visit_eval_every(Fields& fields, std::optional<std::int64_t>& steps) {
@@ -81,12 +90,19 @@ void Settings::visit(Fields& fields) {
                 "The first log standard deviation of continuous actions");
   fields.number("lr", lr, Range::above(0, 1e38), "The learning rate");
   fields.number("critic_lr", critic_lr, {0, 1e38}, "The critic's rate; 0 for the same as lr");
-  fields.truth("anneal", anneal, "Lower the rates in a straight line to 0");
+  bool only_rates = anneal && !anneal_entropy;
+  bool all = anneal && anneal_entropy;
+  visit_three_ways(fields, "anneal", only_rates, "all", all,
+                   "Lower the rates in a straight line to 0; with all, the entropy bonus too");
+  anneal = only_rates || all;
+  anneal_entropy = all;
   fields.number("max_gradient_norm", max_gradient_norm, {0, 1e38},
                 "Clip each network's gradient to this norm; 0 for never");
   fields.number("gamma", gamma, Range::above(0, 1), "The discount");
-  fields.number("entropy_bonus", entropy_bonus, {0, 1000}, "The reward for staying random");
-  visit_advantages(fields, center_advantages, normalize_advantages);
+  visit_entropy_bonus(fields, entropy_bonus);
+  visit_three_ways(
+      fields, "normalize_advantages", normalize_advantages, "running", running_advantages,
+      "Centre advantages, and divide by the batch's (true) or a running standard deviation");
   fields.truth("normalize_observations", normalize_observations,
                "Standardize observations by their running mean and standard deviation");
   fields.truth("normalize_rewards", normalize_rewards,

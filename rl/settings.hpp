@@ -9,6 +9,8 @@
 
 namespace tapewalk {
 
+inline constexpr double automatic = -1;
+
 enum class Network { mlp, own };
 enum class Init { uniform, orthogonal };
 
@@ -35,12 +37,13 @@ struct Settings {
   std::string optimizer = "adam";
   double lr = 1e-2;
   double critic_lr = 0;
-  bool anneal = false;
+  bool anneal = false;          // The rates,
+  bool anneal_entropy = false;  // and with them the entropy bonus.
   double max_gradient_norm = 0;
   double gamma = 0.99;
-  double entropy_bonus = 0;
-  bool center_advantages = false;  // Normalizing them does that too.
-  bool normalize_advantages = false;
+  double entropy_bonus = 0;           // Or `automatic`.
+  bool normalize_advantages = false;  // By each batch's own standard deviation,
+  bool running_advantages = false;    // or else by a running one.
   bool normalize_observations = false;
   bool normalize_rewards = false;
   bool normalize_actions = false;
@@ -67,6 +70,8 @@ struct Settings {
 
   // A copy with several changed: with("epochs=1 hidden=64,64").
   Settings with(std::string_view changes) const;
+
+  bool centres_advantages() const { return normalize_advantages || running_advantages; }
 
   // Declares the members from `seed` on.
   void visit(Fields& fields);

@@ -140,6 +140,7 @@ void Trainer::visit(Archive& state) {
   learner_->visit(state);
   job_.observations.visit(state);
   reward_scaler_.visit(state);
+  if (settings().running_advantages) job_.advantages.visit(state);
   if (job_.plan.sampling.rollout > 0) {
     collector_.visit_rollouts(state);
   } else {

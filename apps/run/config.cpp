@@ -208,7 +208,7 @@ std::string config_json(const Settings& settings) {
     const bool is_truth = field.kind == Field::Kind::truth && (value == "true" || value == "false");
     if (field.kind == Field::Kind::list) {
       value = fmt::format("[{}]", value == "none" ? "" : value);
-    } else if (field.kind != Field::Kind::number && !is_truth) {
+    } else if (!(field.kind == Field::Kind::number && to_number(value)) && !is_truth) {
       value = nlohmann::json(value).dump();
     }
     text += fmt::format(",\n  {}: {}", nlohmann::json(field.name).dump(), value);

@@ -15,7 +15,7 @@ class A2c : public Learner {
 
   void update(Batch& batch, Metrics& metrics) override {
     critic_.estimate_advantages(batch, options_.lambda, metrics);
-    normalize_advantages(batch, settings);
+    normalize_advantages(batch);
     side_by_side([&] { improve_policy(batch, metrics); }, [&] { critic_.fit(batch, metrics); });
   }
 
@@ -42,6 +42,6 @@ class A2c : public Learner {
 }  // namespace
 
 constinit const Algorithm Algorithm::a2c = Algorithm::of<A2c>(
-    "a2c", "A2C", "critic_lr=1e-2 entropy_bonus=0.003 envs=4 rollout=128 lambda=0.98");
+    "a2c", "A2C", "critic_lr=1e-2 entropy_bonus=auto envs=4 rollout=128 lambda=0.98");
 
 }  // namespace tapewalk

@@ -36,7 +36,7 @@ class Grpo : public Learner {
 
   void update(Batch& batch, Metrics& metrics) override {
     options_.advantages.compute(batch, settings.gamma);
-    normalize_advantages(batch, settings);
+    normalize_advantages(batch);
     compute_old_log_probs(batch);
 
     // As in REINFORCE, the loss is a sum over an episode's steps. A mean over the batch's steps

@@ -27,7 +27,7 @@ class Ppo : public Learner {
 
   void update(Batch& batch, Metrics& metrics) override {
     critic_.estimate_advantages(batch, options_.lambda, metrics);
-    normalize_advantages(batch, settings);
+    normalize_advantages(batch);
     side_by_side([&] { improve_policy(batch, metrics); },
                  [&] { critic_.fit(batch, metrics, options_.epochs, options_.minibatch); });
   }
@@ -63,6 +63,6 @@ class Ppo : public Learner {
 }  // namespace
 
 constinit const Algorithm Algorithm::ppo = Algorithm::of<Ppo>(
-    "ppo", "PPO", "steps=491520 entropy_bonus=0.001 envs=16 rollout=128 epochs=4 minibatch=256");
+    "ppo", "PPO", "steps=983040 entropy_bonus=auto envs=16 rollout=256 epochs=4 minibatch=512");
 
 }  // namespace tapewalk

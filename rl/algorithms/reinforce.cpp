@@ -30,7 +30,7 @@ class Reinforce : public Learner {
     compute_returns(batch, options_.returns, settings.gamma);
     baseline_->subtract(batch, options_.returns);
     if (options_.lambda < 1) compute_episode_gae(batch, settings.gamma, options_.lambda);
-    normalize_advantages(batch, settings);
+    normalize_advantages(batch);
     if (options_.discount_steps) discount_steps(batch.advantages, batch.endings, settings.gamma);
 
     // The advantages are constants on the tape, so the gain has the gradient above. Its sum over an
@@ -61,9 +61,9 @@ void Reinforce::Options::visit(Plan& plan) {
               "Weigh a step by its episode's return, or by the rewards from it on");
   plan.truth("discount_steps", discount_steps, "Also weigh step t by gamma^t, as the textbook does")
       .needs(plan.settings.gamma < 1, "a --gamma below 1");
-  make_baseline =
-      plan.choose("baseline", baseline, plan.parts.baselines,
-                  "Subtract the mean of earlier batches, of the other episodes, or a learned V(s)");
+  make_baseline = plan.choose(
+      "baseline", baseline, plan.parts.baselines,
+      "Subtract the mean of earlier batches, of the other episodes, or a learned value");
   plan.one_of(
       {{"batch_episodes", batch_episodes, 1e6, "Episodes in a batch"},
        {"batch_steps", batch_steps, 4e6, "Or whole episodes up to at least so many steps"}});
@@ -73,7 +73,7 @@ void Reinforce::Options::visit(Plan& plan) {
   if (!has_values) lambda = 1;
 
   // Episodes can only be judged against each other if there are two.
-  const bool is_centred = plan.settings.center_advantages || plan.settings.normalize_advantages;
+  const bool is_centred = plan.settings.centres_advantages();
   const bool leaves_one_out = baseline == Baseline::leave_one_out.name;
   plan.forbid(batch_episodes == 1 && leaves_one_out,
               "--baseline leave-one-out needs other episodes: set --batch-episodes to 2 or more");
@@ -88,6 +88,6 @@ void Reinforce::Options::visit(Plan& plan) {
 }  // namespace
 
 constinit const Algorithm Algorithm::reinforce = Algorithm::of<Reinforce>(
-    "reinforce", "REINFORCE", "hidden=32 lr=1e-2 baseline=value batch_steps=800");
+    "reinforce", "REINFORCE", "hidden=32 lr=1e-2 baseline=value-and-time batch_steps=800");
 
 }  // namespace tapewalk

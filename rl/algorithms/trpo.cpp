@@ -36,7 +36,7 @@ class Trpo : public Learner {
 
   void update(Batch& batch, Metrics& metrics) override {
     critic_.estimate_advantages(batch, options_.lambda, metrics);
-    normalize_advantages(batch, settings);
+    normalize_advantages(batch);
     side_by_side([&] { improve_policy(batch, metrics); },
                  [&] { critic_.fit(batch, metrics, options_.epochs, options_.minibatch); });
   }
@@ -97,7 +97,7 @@ class Trpo : public Learner {
 
 }  // namespace
 
-constinit const Algorithm Algorithm::trpo =
-    Algorithm::of<Trpo>("trpo", "TRPO", "steps=983040 envs=16 rollout=256 minibatch=256");
+constinit const Algorithm Algorithm::trpo = Algorithm::of<Trpo>(
+    "trpo", "TRPO", "steps=983040 entropy_bonus=auto envs=16 rollout=256 minibatch=256");
 
 }  // namespace tapewalk

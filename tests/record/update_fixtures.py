@@ -30,11 +30,11 @@ CASES: list[tuple[str, Json]] = [
     ("choice", dict(CRITIC, algo="reinforce", baseline="value", critic_steps=3, batch_episodes=8,
                     discount_steps=True, normalize_advantages=True)),
     ("choice", dict(ROLLOUTS, algo="a2c", normalize_advantages=True, optimizer="rmsprop")),
-    ("numbers", dict(ROLLOUTS, algo="a2c", normalize_advantages="center", optimizer="sgd",
+    ("numbers", dict(ROLLOUTS, algo="a2c", normalize_advantages="running", optimizer="sgd",
                      momentum=0.5)),
     ("choice", PPO),
-    ("numbers", PPO),
-    ("masked", dict(PPO, normalize_advantages="center", target_kl=0.001)),
+    ("numbers", dict(PPO, anneal="all")),
+    ("masked", dict(PPO, normalize_advantages="running", target_kl=0.001)),
     ("numbers", dict(EVERYTHING, algo="grpo", groups=2, group_size=4, epochs=2, minibatches=3,
                      clip=0.05, baseline="mean", divide_by_std=True, divide_by_length=True)),
     ("masked", dict(EVERYTHING, algo="grpo", groups=2, group_size=4, epochs=2, minibatches=1,
@@ -88,8 +88,9 @@ class Run:
         if space == "numbers":
             self.policy.register_parameter("log_std", nn.Parameter(-0.5 + self.radius.log()))
         self.actor, self.fitter = map(self.optimizer, (self.policy, self.critic))
+        self.bonus = 0.0
         self.orders = Order(2), Order(3)
-        self.seen = torch.zeros(0, 3)
+        self.seen, self.centred = torch.zeros(0, 3), torch.zeros(0)
         self.discounted, self.all_discounted = np.zeros(int(self.s["envs"] or 1)), np.zeros(0)
         self.logged: dict[str, list[tuple[float, int]]] = defaultdict(list)
 
@@ -183,6 +184,9 @@ class Run:
         weights = weights - weights.mean()
         if s["normalize_advantages"] is True:
             weights = weights / weights.std(correction=0)
+        else:
+            self.centred = torch.cat([self.centred, weights])
+            weights = weights / self.centred.std(correction=0)
         if s["discount_steps"]:
             weights = weights * torch.cat([s["gamma"] ** torch.arange(len(e)) for e in episodes])
         return weights, targets
@@ -199,7 +203,7 @@ class Run:
                     clipped = ratio.clamp(1 - s["clip"], 1 + s["clip"])
                     gain = torch.min(ratio * advantages[rows], clipped * advantages[rows])
                     self.log(len(rows), kl=kl, clip_fraction=(ratio - 1).abs() > s["clip"])
-                loss = -(gain + s["entropy_bonus"] * entropy).mean()
+                loss = -(gain + self.bonus * entropy).mean()
                 loss = loss if s["envs"] else loss * ROWS / episodes
                 self.log(len(rows), policy_loss=loss, entropy=entropy)
                 if 0 < 1.5 * s["target_kl"] < kl.mean():
@@ -211,6 +215,7 @@ class Run:
         self.logged.clear()
         for optimizer, rate in (self.actor, s["lr"]), (self.fitter, s["critic_lr"]):
             optimizer.param_groups[0]["lr"] = rate * (1 - number * ROWS / s["steps"])
+        self.bonus = s["entropy_bonus"] * (1 - number * ROWS / s["steps"] * (s["anneal"] == "all"))
         self.log(1, learning_rate=self.actor.param_groups[0]["lr"])
         ends = [t + 1 for t in range(ROWS) if batch["endings"][t] != NONE]
         episodes = [range(first, end) for first, end in zip([0] + ends, ends)]

@@ -27,7 +27,7 @@ TEST(Trainer, RefusesBadSettings) {
   EXPECT_THAT(refusal({.episodes = 5}), HasSubstr("exactly one of"));
   EXPECT_THAT(refusal(Settings().with("returns=total normalize_advantages=true")),
               HasSubstr("into 0"));
-  EXPECT_THAT(refusal(Settings().with("algo=a2c envs=1 rollout=1 normalize_advantages=center")),
+  EXPECT_THAT(refusal(Settings().with("algo=a2c envs=1 rollout=1 normalize_advantages=running")),
               HasSubstr("into 0"));
   EXPECT_THAT(error_of([] { Settings().set("clip", 0.1); }), HasSubstr("needs --algo ppo or"));
   EXPECT_THAT(error_of([] { Settings().set("clipp", 0.1); }), HasSubstr("is no setting"));
@@ -61,9 +61,9 @@ TEST(Trainer, NeitherThreadsNorACheckpointChangeABit) {
        {&find_environment("Pendulum-v1"), &gridworld.with_options({{"size", "4"}})}) {
     for (const char* changes :
          {"baseline=mean batch_episodes=5 optimizer=sgd momentum=0.5 lr=1e-4",
-          "baseline=value batch_steps=700", "algo=a2c envs=6 rollout=95",
-          "algo=ppo envs=6 rollout=95 epochs=1", "algo=trpo envs=6 rollout=95 cg_steps=2",
-          "algo=grpo groups=2 group_size=3"}) {
+          "normalize_advantages=running baseline=value-and-time batch_steps=700",
+          "algo=a2c envs=6 rollout=95", "algo=ppo envs=6 rollout=95 epochs=1",
+          "algo=trpo envs=6 rollout=95 cg_steps=2", "algo=grpo groups=2 group_size=3"}) {
       const auto advance = [](Trainer& trainer, int threads) {
         with_threads(threads, [&] {
           for (int i = 0; i < 2; ++i) trainer.update();
