@@ -90,16 +90,17 @@ class Prober {
 Verdict compare_with_differences(const std::function<Var(Tape&)>& f,
                                  const std::vector<NamedParameter>& parameters) {
   Tape tape;
-  tape.trap_non_finite();
+  tape.trap_non_finite(TrapMode::but_masks);
   const Var result = f(tape);
-  const Gradients gradients =
-      tape.backward(sum(result * tape.constant(weights_for(result.shape()))));
+  const Gradients gradients = tape.backward(
+      sum(where(result > -infinity, result, 0) * tape.constant(weights_for(result.shape()))));
   std::vector<Tensor> claims;
   claims.reserve(parameters.size());
   for (const auto& [name, parameter] : parameters) claims.push_back(gradients[*parameter].tensor());
 
   Prober prober(f);
   for (std::size_t p = 0; p < parameters.size(); ++p) {
+    if (parameters[p].parameter->is_frozen()) continue;
     for (int i = 0; i < claims[p].size(); ++i) {
       const double claim = claims[p][i];
       const Slope slope = prober.best_slope(*parameters[p].parameter, i, claim);

@@ -3,12 +3,10 @@
 #include <functional>
 #include <vector>
 
-#include "autograd/tape.hpp"
+#include "autograd/fused.hpp"
 #include "base/verdict.hpp"
 
 namespace tapewalk {
-
-using VarFunction = std::function<Var(const std::vector<Var>& inputs)>;
 
 // Compares the tape's gradient of f at `inputs` with finite differences, element by element, and
 // names the first that disagrees. f may return any shape. Order 2 checks second derivatives too.
@@ -19,7 +17,8 @@ using VarFunction = std::function<Var(const std::vector<Var>& inputs)>;
 // about 1 in size: rounding hides a gradient below 1e-4 of that in float.
 Verdict check_gradients(const VarFunction& f, const std::vector<Tensor>& inputs, int order = 1);
 
-// The same for a function that reads parameters. They are nudged and then put back.
+// The same for a function that reads parameters. They are nudged and then put back. Frozen ones
+// are passed over, and so are elements of the result that a mask has made -infinity.
 Verdict check_gradients(const std::function<Var(Tape&)>& f,
                         const std::vector<NamedParameter>& parameters);
 

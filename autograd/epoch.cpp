@@ -10,6 +10,7 @@ namespace {
 struct Spare {
   std::mutex mutex;
   std::vector<Epoch::Counter*> counters;
+  int made = 0;
 };
 
 Spare& spare() {
@@ -19,7 +20,7 @@ Spare& spare() {
 
 Epoch::Counter* take_counter() {
   const std::lock_guard lock(spare().mutex);
-  if (spare().counters.empty()) return new Epoch::Counter;
+  if (spare().counters.empty()) return new Epoch::Counter{.index = spare().made++};
   Epoch::Counter* counter = spare().counters.back();
   spare().counters.pop_back();
   return counter;
@@ -31,6 +32,7 @@ const Epoch::Counter Epoch::unowned;
 
 Epoch::Epoch(Tape* tape) : counter_(take_counter()), first_(counter_->count) {
   counter_->tape = tape;
+  counter_->original = nullptr;
 }
 
 Epoch::~Epoch() {

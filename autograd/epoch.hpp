@@ -16,6 +16,9 @@ class Epoch {
   struct alignas(cache_line) Counter {
     std::uint32_t count = 1;
     Tape* tape = nullptr;
+    int index = 0;  // No two counters have the same, so a tape can keep a table by it.
+    const Counter* original = nullptr;  // If the owner is a copy, the stamp of what was copied.
+    std::uint32_t original_count = 0;
   };
 
   struct Stamp {
@@ -23,17 +26,19 @@ class Epoch {
     std::uint32_t count = 0;
 
     bool is_current() const { return counter->count == count; }
+    Stamp original() const { return {counter->original, counter->original_count}; }
     bool operator==(const Stamp&) const = default;
   };
 
   explicit Epoch(Tape* tape = nullptr);
   ~Epoch();
 
-  // A copy is a new owner, and being assigned to is a change.
-  Epoch(const Epoch& /*other*/) : Epoch() {}
-  Epoch& operator=(const Epoch& other) {
-    if (this != &other) advance();
-    return *this;
+  Epoch(const Epoch&) = delete;
+  Epoch& operator=(const Epoch&) = delete;
+
+  void mark_as_copy_of(const Epoch& other) {
+    counter_->original = other.counter_;
+    counter_->original_count = other.counter_->count;
   }
 
   void advance() { ++counter_->count; }

@@ -8,7 +8,8 @@ namespace {
 
 // The first few numbers of x.
 std::string glimpse(Var x) {
-  if (x.tape().node(x).is_stale()) return "(changed since)";
+  const Node& node = x.tape().node(x);
+  if (node.is_stale() || node.storage == NodeStorage::overwritten) return "(changed since)";
   if (x.shape().rank() == 0) return fmt::format("{:.4g}", x.item());
   std::string text = "[";
   for (int i = 0; i < std::min(x.size(), 4); ++i) {

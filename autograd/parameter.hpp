@@ -1,7 +1,8 @@
 #pragma once
 
+#include <concepts>
+#include <memory>
 #include <string>
-#include <utility>
 
 #include "autograd/epoch.hpp"
 #include "autograd/tensor.hpp"
@@ -12,23 +13,52 @@ namespace tapewalk {
 // changes: that is why writing goes through edit().
 class Parameter {
  public:
-  explicit Parameter(Tensor value) : value_(std::move(value)) {}
-  Parameter(const Parameter&) = default;
-  Parameter& operator=(const Parameter&) = default;
+  explicit Parameter(Tensor value);
 
-  const Tensor& value() const { return value_; }
-  const Shape& shape() const { return value_.shape(); }
-  const Epoch& epoch() const { return epoch_; }
+  const Tensor& value() const { return state_->value; }
+  const Shape& shape() const { return state_->value.shape(); }
 
   // Use the reference at once; do not keep it.
   Tensor& edit() {
-    epoch_.advance();
-    return value_;
+    state_->epoch.advance();
+    return state_->value;
   }
 
+  // A frozen parameter is a constant on the tape: it gets no gradient, and so is not learned.
+  void freeze(bool frozen = true) { state_->is_frozen = frozen; }
+  bool is_frozen() const { return state_->is_frozen; }
+
+  // From now on the two are one, with the other's numbers:  head.weight.tie(embedding.weight);
+  void tie(Parameter& other);
+
+  // A copy of a layer has numbers of its own, and assigning a layer copies the numbers.
+  Parameter(const Parameter& other);
+  Parameter(Parameter&& other) noexcept;
+  Parameter& operator=(const Parameter& other);
+  template <std::same_as<Parameter> Other>
+  Parameter& operator=(Other& /*other*/) {
+    static_assert(sizeof(Other) == 0,
+                  "a = b on two parameters is unclear. To make them one, as it does in PyTorch, "
+                  "write a.tie(b). To copy the numbers, write a.edit() = b.value()");
+    return *this;
+  }
+
+  // Advances when the numbers change or end. Tied parameters have the same one.
+  const Epoch& epoch() const { return state_->epoch; }
+
+  // Advances when a pointer to this object stops leading to those numbers: it is moved from, is
+  // tied to others, or ends.
+  const Epoch& lifetime() const { return lifetime_; }
+
  private:
-  Tensor value_;
-  Epoch epoch_;
+  struct State {
+    explicit State(Tensor numbers) : value(std::move(numbers)) {}
+    Tensor value;
+    Epoch epoch;
+    bool is_frozen = false;
+  };
+  std::shared_ptr<State> state_;
+  Epoch lifetime_;
 };
 
 struct NamedParameter {

@@ -1,15 +1,17 @@
 #include "autograd/shape.hpp"
 
+#include <ostream>
+
 namespace tapewalk {
 
-Shape Shape::with(int axis, int length) const {
+Shape Shape::with(Integer axis, int length) const {
   const int changed = position(axis);
   Shape result;
   for (int i = 0; i < rank_; ++i) result.append(i == changed ? length : lengths_[i]);
   return result;
 }
 
-Shape Shape::without(int axis) const {
+Shape Shape::without(Integer axis) const {
   const int dropped = position(axis);
   Shape result;
   for (int i = 0; i < rank_; ++i) {
@@ -18,9 +20,9 @@ Shape Shape::without(int axis) const {
   return result;
 }
 
-Shape Shape::with_new_axis(int axis, int length) const {
-  const int added = axis < 0 ? axis + rank_ + 1 : axis;
-  if (added < 0 || added > rank_) refuse_axis(axis);
+Shape Shape::with_new_axis(Integer axis, int length) const {
+  const int added = axis + (axis < 0 ? rank_ + 1 : 0);
+  if (added < 0 || added > rank_) refuse_axis(axis, nullptr);
   Shape result;
   for (int i = 0; i <= rank_; ++i) result.append(i == added ? length : lengths_[i - (i > added)]);
   return result;
@@ -41,7 +43,13 @@ std::string Shape::to_string() const {
   return text + "]";
 }
 
-void Shape::refuse_axis(int axis) const { fail("shape {} has no axis {}", *this, axis); }
+std::ostream& operator<<(std::ostream& stream, const Shape& shape) {
+  return stream << shape.to_string();
+}
+
+void Shape::refuse_axis(int axis, const char* op) const {
+  fail("{}shape {} has no axis {}", op == nullptr ? "" : fmt::format("{}: ", op), *this, axis);
+}
 
 void Shape::refuse_length(int length) {
   require(length >= 0, "an axis cannot have length {}", length);

@@ -5,9 +5,10 @@
 #include <array>
 #include <concepts>
 #include <cstdint>
+#include <iosfwd>
 #include <string>
 
-#include "base/error.hpp"
+#include "autograd/integer.hpp"
 
 namespace tapewalk {
 
@@ -15,46 +16,49 @@ namespace tapewalk {
 // Wherever an axis is named, -1 means the last, -2 the one before, and so on.
 class Shape {
  public:
-  static constexpr int max_rank = 4;
+  static constexpr int max_rank = 5;
   static constexpr int max_size = 1 << 30;
 
   Shape() = default;
-  template <std::same_as<int>... Lengths>
-  TAPEWALK_INLINE Shape(Lengths... lengths) : lengths_{lengths...}, rank_(sizeof...(lengths)) {
-    static_assert(sizeof...(lengths) <= max_rank, "a tensor has at most four axes");
-    (count(lengths), ...);
+  template <std::convertible_to<Integer>... Lengths>
+  TAPEWALK_INLINE Shape(Lengths... lengths)
+      : lengths_{Integer(lengths)...}, rank_(sizeof...(lengths)) {
+    static_assert(sizeof...(lengths) <= max_rank, "a tensor has at most five axes");
+    (count(Integer(lengths)), ...);
   }
 
   // Number by number: the compiler's own copy reads a new shape back in wider pieces than it was
   // written in, which stalls the processor at every op.
   TAPEWALK_INLINE Shape(const Shape& other)
-      : lengths_{other.lengths_[0], other.lengths_[1], other.lengths_[2], other.lengths_[3]},
+      : lengths_{other.lengths_[0], other.lengths_[1], other.lengths_[2], other.lengths_[3],
+                 other.lengths_[4]},
         rank_(other.rank_),
         size_(other.size_) {}
   Shape& operator=(const Shape&) = default;
 
   int rank() const { return rank_; }
   int size() const { return size_; }  // The number of elements.
-  TAPEWALK_INLINE int operator[](int axis) const { return lengths_[position(axis)]; }
+  TAPEWALK_INLINE int operator[](Integer axis) const { return lengths_[position(axis)]; }
   TAPEWALK_INLINE bool operator==(const Shape& other) const {
-    return this == &other || (rank_ == other.rank_ && lengths_[0] == other.lengths_[0] &&
-                              lengths_[1] == other.lengths_[1] &&
-                              lengths_[2] == other.lengths_[2] && lengths_[3] == other.lengths_[3]);
+    return this == &other ||
+           (rank_ == other.rank_ && lengths_[0] == other.lengths_[0] &&
+            lengths_[1] == other.lengths_[1] && lengths_[2] == other.lengths_[2] &&
+            lengths_[3] == other.lengths_[3] && lengths_[4] == other.lengths_[4]);
   }
 
-  // The axis counted from the front.
-  TAPEWALK_INLINE int position(int axis) const {
-    if (axis < -rank_ || axis >= rank_) refuse_axis(axis);
-    return axis < 0 ? axis + rank_ : axis;
+  // The axis counted from the front. If there is no such axis, the error names `op`.
+  TAPEWALK_INLINE int position(Integer axis, const char* op = nullptr) const {
+    if (axis < -rank_ || axis >= rank_) refuse_axis(axis, op);
+    return axis + (axis < 0 ? rank_ : 0);
   }
 
   // Of {2, 3}: with(0, 5) is {5, 3}, without(0) is {3}, and with_new_axis(1, 5) is {2, 5, 3}.
-  Shape with(int axis, int length) const;
-  Shape without(int axis) const;
-  Shape with_new_axis(int axis, int length) const;
+  Shape with(Integer axis, int length) const;
+  Shape without(Integer axis) const;
+  Shape with_new_axis(Integer axis, int length) const;
 
   void append(int length) {
-    require(rank_ < max_rank, "a tensor has at most four axes");
+    require(rank_ < max_rank, "a tensor has at most five axes");
     count(length);
     lengths_[rank_++] = length;
   }
@@ -69,13 +73,15 @@ class Shape {
     if (length < 0 || size > max_size) refuse_length(length);
     size_ = static_cast<int>(size);
   }
-  [[noreturn]] void refuse_axis(int axis) const;
+  [[noreturn]] void refuse_axis(int axis, const char* op) const;
   [[noreturn]] static void refuse_length(int length);
 
   std::array<int, max_rank> lengths_{};
   int rank_ = 0;
   int size_ = 1;
 };
+
+std::ostream& operator<<(std::ostream& stream, const Shape& shape);
 
 // A type prints with fmt, as its to_string(), once its formatter derives from this.
 struct PrintsAsString : fmt::formatter<fmt::string_view> {

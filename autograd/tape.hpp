@@ -1,36 +1,27 @@
 #pragma once
 
+#include <optional>
 #include <span>
-#include <type_traits>
 #include <vector>
 
 #include "autograd/arena.hpp"
+#include "autograd/node.hpp"
 #include "autograd/parameter.hpp"
-#include "autograd/rule.hpp"
-#include "autograd/var.hpp"
+#include "autograd/recycler.hpp"
 
 namespace tapewalk {
 
 class Gradients;
-
-// One line of the tape: an op, what it read, what it computed, and how to differentiate it.
-struct Node {
-  const char* op;
-  const Shape* shape;
-  const Real* values;
-  std::span<const int> inputs;
-  const Rule* rule = nullptr;
-  [[no_unique_address]] Epoch::Stamp source{nullptr};  // Of a parameter: the state it was read in.
-  bool needs_gradient = false;  // Whether it depends on a variable or a parameter.
-
-  bool is_stale() const { return source.counter != nullptr && !source.is_current(); }
-};
 
 // A tape that passes one of these has most likely not been reset.
 struct TapeLimits {
   int nodes = 1 << 24;
   std::size_t bytes = std::size_t{1} << 32;
 };
+
+// What trap_non_finite stops at. With `but_masks`, an op may make -infinity, as log(0) does of the
+// logit of a forbidden action, and an op on constants may make either infinity.
+enum class TrapMode { off, all, but_masks };
 
 // The record of a computation, as a list of nodes in the order in which they were computed.
 //
@@ -53,47 +44,69 @@ class alignas(cache_line) Tape {
   Var constant(Real value);
   Var variable(const Tensor& value) { return as_variable(constant(value)); }
   Var variable(Real value) { return as_variable(constant(value)); }
-  Var parameter(const Parameter& parameter) {
-    Node& added = append("parameter", store(parameter.shape()), parameter.value().begin());
-    added.source = parameter.epoch().stamp();
-    added.needs_gradient = true;
-    parameters_.push_back(size() - 1);
-    if (trap_) check_finite(added);
-    return var(size() - 1);
-  }
+  TAPEWALK_INLINE Var parameter(const Parameter& parameter);  // The same node each time.
 
   // Records an op. forward(y) must write every element of the result; `rule` maps a Backward to a
   // Var, and must capture by value, since it runs later. `op` is a string literal.
   template <class Forward, class Lambda>
   TAPEWALK_INLINE Var record(const char* op, const Shape& shape, std::span<const Var> inputs,
                              const Forward& forward, Lambda rule) {
-    bool needs_gradient = false;
-    for (const Var input : inputs) needs_gradient |= node(input).needs_gradient;
-    const Shape* first = inputs.empty() ? nullptr : node(inputs[0]).shape;
-    const Shape* stored = first != nullptr && *first == shape ? first : store(shape);
-    int* ids = arena_.allocate<int>(inputs.size());
-    for (std::size_t i = 0; i < inputs.size(); ++i) ids[i] = inputs[i].id();
-    const std::span<Real> values(arena_.allocate<Real>(shape.size()), shape.size());
-    if (trap_) poison(values);
+    const std::span<Real> values = make_room(shape.size());
     forward(values);
-
-    Node& added = append(op, stored, values.data(), {ids, inputs.size()});
-    if constexpr (!std::is_same_v<Lambda, NoGradient>) {
-      added.needs_gradient = needs_gradient;
-      if (needs_gradient) added.rule = keep(std::move(rule));
-    }
-    if (trap_) check_finite(added);
-    return var(size() - 1);
+    return append(op, shape, values.data(), inputs, std::move(rule));
   }
 
   // The gradient of a one-element result with respect to all that it was computed from.
   Gradients backward(Var result);
 
+  // The same for some inputs only. No work is done for any other.
+  Gradients backward(Var result, std::span<const Var> wanted);
+  Gradients backward(Var result, std::initializer_list<Var> wanted);
+  Gradients backward(Var result, const std::vector<NamedParameter>& wanted);
+
   // Forgets every node and expires every Var, but keeps the memory.
   void reset();
 
+  // While on, ops keep only their results, which is all that acting and predicting need.
+  void forward_only(bool on = true) { is_forward_only_ = on; }
+  bool is_forward_only() const { return is_forward_only_; }
+
   // While on, the first op to make a NaN or an infinity throws, in either direction.
-  void trap_non_finite(bool on = true) { trap_ = on; }
+  void trap_non_finite(bool on = true) { trap_ = on ? TrapMode::all : TrapMode::off; }
+  void trap_non_finite(TrapMode trap) { trap_ = trap; }
+
+  // Memory that lasts until reset and is not initialized, for what a forward leaves for its rule.
+  template <class T = Real>
+  TAPEWALK_INLINE std::span<T> scratch(std::size_t count) {
+    return {arena_.allocate<T>(count), count};
+  }
+
+  // Records an op whose result is x's own numbers, from number `first` on, and copies nothing.
+  template <class Lambda>
+  Var record_view(const char* op, const Shape& shape, Var x, int first, Lambda rule) {
+    const Var y = append(op, shape, x.values().data() + first, {&x, 1}, std::move(rule));
+    nodes_[y.id()].source = nodes_[x.id()].source;
+    nodes_[y.id()].storage = NodeStorage::view;
+    return y;
+  }
+
+  // Records an op that adds to inputs[0], which Backward::running_total gave.
+  template <class Forward, class Lambda>
+  Var record_in_place(const char* op, std::initializer_list<Var> inputs, const Forward& forward,
+                      Lambda rule) {
+    const std::span<Real> values = take_over(*inputs.begin());
+    forward(values);
+    const Var y = append(op, inputs.begin()->shape(), values.data(), inputs, std::move(rule));
+    nodes_[y.id()].storage = NodeStorage::running_total;
+    return y;
+  }
+
+  // Shards sets this on a tape that has a part of a batch, for layers that change as they run.
+  struct ShardLabel {
+    std::int64_t batch;
+    int index;
+  };
+  std::optional<ShardLabel> shard;
 
   int size() const { return size_; }
   Var var(int id) const { return Var(epoch_.stamp(), id); }
@@ -101,48 +114,93 @@ class alignas(cache_line) Tape {
     if (x.stamp() != epoch_.stamp()) refuse_foreign(x);
     return nodes_[x.id()];
   }
-  std::size_t bytes_held() const { return arena_.bytes_held() + capacity_ * sizeof(Node); }
+  std::size_t bytes_held() const { return arena_.bytes_held() + nodes_.size() * sizeof(Node); }
 
-  // The nodes that are parameters. One that is used twice has two.
+  // The nodes that are parameters. One that changed between two uses has two.
   std::span<const int> parameters() const { return parameters_; }
 
  private:
   friend class Var;
   friend class Gradients;
+  friend class Sweep;
+  friend class Recycler;
 
-  TAPEWALK_INLINE Node& append(const char* op, const Shape* shape, const Real* values,
-                               std::span<const int> inputs = {}) {
-    if (size_ == capacity_) grow();
-    return *new (&nodes_[size_++]) Node{op, shape, values, inputs};
+  TAPEWALK_INLINE std::span<Real> make_room(int size) {
+    const std::span<Real> room =
+        size < Recycler::least_size ? scratch(size) : recycler_.make_room(size);
+    if (trap_ != TrapMode::off) poison(room);
+    return room;
   }
 
-  TAPEWALK_INLINE const Shape* store(const Shape& shape) {
-    return shape.rank() == 0 ? &scalar_ : new (arena_.allocate<Shape>(1)) Shape(shape);
-  }
-
+  // The rule is kept only if a gradient can flow through it.
   template <class Lambda>
-  TAPEWALK_INLINE const Rule* keep(Lambda rule) {
+  TAPEWALK_INLINE Var append(const char* op, const Shape& shape, const Real* values,
+                             std::span<const Var> inputs, Lambda rule) {
+    bool needs_gradient = false;
+    for (const Var input : inputs) needs_gradient |= node(input).needs_gradient;
+    Node& added = add_node(op, keep(shape, inputs), values);
+    if (!is_forward_only_) {
+      added.inputs = keep(inputs);
+      if (needs_gradient) added.rule = keep_rule(std::move(rule));
+      added.needs_gradient = added.rule != nullptr;
+    }
+    if (trap_ != TrapMode::off) check_finite(added, inputs);
+    return var(size_ - 1);
+  }
+
+  TAPEWALK_INLINE Node& add_node(const char* op, const Shape* shape, const Real* values) {
+    if (size_ == capacity_) grow();
+    return *new (&nodes_[size_++]) Node{op, shape, values};
+  }
+
+  // Copies that last until reset. Most results have their first input's shape, and use that.
+  TAPEWALK_INLINE const Shape* keep(const Shape& shape, std::span<const Var> inputs) {
+    if (shape.rank() == 0) return &scalar_;
+    const Shape* first = inputs.empty() ? &scalar_ : nodes_[inputs[0].id()].shape;
+    return *first == shape ? first : new (arena_.allocate<Shape>(1)) Shape(shape);
+  }
+
+  TAPEWALK_INLINE std::span<const int> keep(std::span<const Var> inputs) {
+    const std::span<int> ids = scratch<int>(inputs.size());
+    for (std::size_t i = 0; i < inputs.size(); ++i) ids[i] = inputs[i].id();
+    return ids;
+  }
+
+  static const Rule* keep_rule(NoGradient /*none*/) { return nullptr; }
+  template <class Lambda>
+  TAPEWALK_INLINE const Rule* keep_rule(Lambda rule) {
     Rule* kept = new (arena_.allocate<RuleOf<Lambda>>(1)) RuleOf<Lambda>(std::move(rule));
     if constexpr (!std::is_trivially_destructible_v<Lambda>) rules_to_destroy_.push_back(kept);
     return kept;
   }
 
   Var as_variable(Var constant);
+  TAPEWALK_INLINE Var add_parameter(const Parameter& parameter);
+  Var find_or_add(const Parameter& parameter);
+  int latest_node(const Parameter& parameter) const;
+  template <class Visit>
+  void for_each_node(const Parameter& parameter, const Visit& visit) const;
+  std::span<Real> take_over(Var total);
+  [[gnu::cold]] void make_readable(int id);
   [[gnu::cold]] void grow();
   [[gnu::cold]] static void poison(std::span<Real> values);
-  [[gnu::cold]] void check_finite(const Node& node) const;
+  [[gnu::cold]] void check_finite(const Node& node, std::span<const Var> inputs) const;
   [[noreturn]] static void refuse_foreign(Var x);
-  [[noreturn]] static void refuse_stale(const Node& node);
 
   AlignedVector<Node> nodes_;  // The first size_ are in use.
   int size_ = 0, capacity_ = 0;
+  bool is_forward_only_ = false;
+  TrapMode trap_ = TrapMode::off;
   Arena arena_;
   Epoch epoch_{this};
-  AlignedVector<int> parameters_;
-  std::vector<Rule*> rules_to_destroy_;
   Shape scalar_;  // The shape of every scalar, so that comparing two takes no reading.
   int max_nodes_;
-  bool trap_ = false;
+  std::vector<Rule*> rules_to_destroy_;
+  Recycler recycler_{*this};
+
+  AlignedVector<int> parameters_;
+  AlignedVector<int> latest_nodes_;  // Places in that list, by the index of a parameter's epoch.
+  bool has_parameter_twice_ = false;
 };
 
 // The way in for every op, ours and yours: Tape::record on the tape of the first input.
@@ -154,12 +212,25 @@ TAPEWALK_INLINE Var record(const char* op, const Shape& shape, std::initializer_
                                        std::move(rule));
 }
 
+Var Tape::parameter(const Parameter& parameter) {
+  return is_forward_only_ ? add_parameter(parameter) : find_or_add(parameter);
+}
+
+Var Tape::add_parameter(const Parameter& parameter) {
+  Node& added = add_node("parameter", keep(parameter.shape(), {}), parameter.value().begin());
+  added.source = parameter.epoch().stamp();
+  added.storage = NodeStorage::parameter;
+  if (trap_ != TrapMode::off) check_finite(added, {});
+  return var(size_ - 1);
+}
+
 const Shape& Var::shape() const { return *tape().nodes_[id()].shape; }
 int Var::size() const { return tape().nodes_[id()].shape->size(); }
 
 std::span<const Real> Var::values() const {
-  const Node& node = tape().nodes_[id()];
-  if (node.is_stale()) Tape::refuse_stale(node);
+  Tape& owner = tape();
+  if (!owner.nodes_[id()].is_readable()) owner.make_readable(id());
+  const Node& node = owner.nodes_[id()];
   return {node.values, static_cast<std::size_t>(node.shape->size())};
 }
 

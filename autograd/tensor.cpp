@@ -1,24 +1,30 @@
 #include "autograd/tensor.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <ostream>
 
 namespace tapewalk {
 namespace {
 
-std::string nested(std::span<const Real> values, const Shape& shape, int depth) {
-  if (shape.rank() == 0) return fmt::format("{:.6g}", values[0]);
+void lay_out(std::span<const Real> values, const Shape& shape, int depth, TensorLayout& layout) {
+  if (shape.rank() == 0) {
+    layout.numbers.push_back(values[0]);
+    layout.texts.emplace_back();
+    return;
+  }
   const Shape inner = shape.without(0);
   const std::string separator = inner.rank() == 0 ? ", " : ",\n" + std::string(depth + 1, ' ');
-  std::string text = "[";
+  layout.texts.back() += '[';
   for (int i = 0; i < shape[0]; ++i) {
-    if (i > 0) text += separator;
+    if (i > 0) layout.texts.back() += separator;
     if (i == 3 && shape[0] > 10) {
-      text += "..." + separator;
+      layout.texts.back() += "..." + separator;
       i = shape[0] - 3;
     }
-    text += nested(values.subspan(i * inner.size(), inner.size()), inner, depth + 1);
+    lay_out(values.subspan(i * inner.size(), inner.size()), inner, depth + 1, layout);
   }
-  return text + "]";
+  layout.texts.back() += ']';
 }
 
 }  // namespace
@@ -33,6 +39,13 @@ Tensor::Tensor(const Shape& shape, std::span<const Real> values) {
 Tensor::Tensor(const Shape& shape, std::initializer_list<Real> values)
     : Tensor(shape, std::span(values.begin(), values.size())) {}
 
+Tensor& Tensor::operator=(Tensor&& other) noexcept {
+  shape_ = std::exchange(other.shape_, Shape(0));
+  row_size_ = std::exchange(other.row_size_, 1);
+  values_ = std::exchange(other.values_, AlignedVector<Real>());
+  return *this;
+}
+
 Tensor Tensor::full(const Shape& shape, Real value) {
   Tensor result;
   result.resize(shape);
@@ -40,8 +53,21 @@ Tensor Tensor::full(const Shape& shape, Real value) {
   return result;
 }
 
-Tensor Tensor::vector(const std::vector<Real>& values) {
-  return {Shape{static_cast<int>(values.size())}, values};
+Tensor Tensor::vector(const std::vector<Real>& values) { return {Shape(values.size()), values}; }
+
+Tensor Tensor::arange(double begin, double end, double step) {
+  const double count = std::ceil((end - begin) / step);
+  require(std::abs(count) <= Shape::max_size,
+          "arange: there are too many steps of {} from {} to {}", step, begin, end);
+  Tensor result = zeros({std::max(0, static_cast<int>(count))});
+  for (int i = 0; i < result.size(); ++i) result[i] = begin + i * step;
+  return result;
+}
+
+Tensor Tensor::eye(Integer side) {
+  Tensor result = zeros({side, side});
+  for (int i = 0; i < side; ++i) result(i, i) = 1;
+  return result;
 }
 
 Tensor Tensor::uniform(const Shape& shape, double low, double high, Random& random) {
@@ -62,6 +88,29 @@ void Tensor::resize(const Shape& shape) {
   shape_ = shape;
 }
 
-std::string Tensor::to_string() const { return nested(*this, shape_, 0); }
+int Tensor::place_of(std::initializer_list<int> indices) const {
+  require(std::ssize(indices) == shape_.rank(), "a tensor of shape {} takes {} indices, not {}",
+          shape_, shape_.rank(), indices.size());
+  int place = 0;
+  int axis = 0;
+  for (const int index : indices) {
+    require(index >= 0 && index < shape_[axis], "index {} is not inside axis {} of {}", index, axis,
+            shape_);
+    place = place * shape_[axis++] + index;
+  }
+  return place;
+}
+
+TensorLayout::TensorLayout(const Tensor& tensor) { lay_out(tensor, tensor.shape(), 0, *this); }
+
+std::string Tensor::to_string() const { return fmt::format("{:.6g}", *this); }
+
+std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) {
+  const TensorLayout layout(tensor);
+  for (std::size_t i = 0; i < layout.numbers.size(); ++i) {
+    stream << layout.texts[i] << layout.numbers[i];
+  }
+  return stream << layout.texts.back();
+}
 
 }  // namespace tapewalk

@@ -1,8 +1,7 @@
 #pragma once
 
-// An elementwise op: a function and its derivative, as two lambdas on plain numbers.
-
-#include <cmath>
+// An elementwise op: a function and its derivative, as two lambdas on plain numbers. With the
+// functions of simd:: in place of std::, both are vectorized.
 
 #include "autograd/custom.hpp"
 #include "nn/module.hpp"
@@ -13,13 +12,12 @@ using namespace tapewalk;
 
 // mish(x) = x tanh(softplus(x))
 inline Var mish(Var input) {
-  const auto gate = [](Real x) { return std::tanh(std::log1p(std::exp(x))); };
+  const auto gate = [](Real x) { return simd::tanh(simd::softplus(x)); };
   return elementwise(
       "mish", input, [=](Real x) { return x * gate(x); },
       [=](Real x) {
         const Real t = gate(x);
-        const Real sigmoid = 1 / (1 + std::exp(-x));
-        return t + x * (1 - t * t) * sigmoid;
+        return t + x * (1 - t * t) * simd::sigmoid(x);
       });
 }
 

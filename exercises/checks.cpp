@@ -79,6 +79,11 @@ void check_log_softmax(Var (*answer)(Var)) {
           "logits near 1000 or -1000 give\n{}\nbecause e^x overflows or vanishes. Subtract each "
           "row's largest logit first",
           answer(large));
+  const Var apart = tape.constant(Tensor({2, 2}, {0, -200, -2000, 0}));
+  require(near(answer(apart).tensor(), log_softmax(apart).tensor()),
+          "logits [0, -200] and [-2000, 0] give\n{}\nbecause a probability rounds to 0 before its "
+          "logarithm is taken. Write log(a / b) as log a - log b, and log e^x as x",
+          answer(apart));
 }
 
 void check_layer(std::unique_ptr<Module> (*answer)(int)) {

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "autograd/kernels/kernels.hpp"
+#include "autograd/kernels/loops.hpp"
 
 namespace tapewalk {
 
@@ -13,22 +13,27 @@ Adam::Adam(const std::vector<NamedParameter>& parameters, double rate, AdamOptio
   require_not_negative("epsilon", options.epsilon);
 }
 
-//   m = beta1 m + (1 - beta1) g
-//   v = beta2 v + (1 - beta2) g^2
-//   w = w - learning_rate m' / (sqrt(v') + epsilon)
-// Both means start at 0, so after t steps they fall short by the factor 1 - beta^t. Dividing by
-// that gives m' and v'.
+// m and v are running means of the gradient and of its square. Both start at 0, so after t steps
+// they fall short by the factor 1 - beta^t, which the corrections make up for.
 void Adam::update(Slot& slot, double scale) {
-  const auto shortfall = [&](double beta) { return 1 - std::pow(beta, slot.steps); };
-  kernels::adaptive_update({.gradient_scale = scale,
-                            .beta1 = options_.beta1,
-                            .beta2 = options_.beta2,
-                            .weight_scale = 1 - learning_rate * weight_decay_,
-                            .rate = learning_rate / shortfall(options_.beta1),
-                            .root_scale = 1 / std::sqrt(shortfall(options_.beta2)),
-                            .epsilon = options_.epsilon},
-                           slot.gradient, slot.first_moment, slot.second_moment,
-                           slot.parameter->edit());
+  const Real beta1 = options_.beta1, rest1 = 1 - options_.beta1;
+  const Real beta2 = options_.beta2, rest2 = 1 - options_.beta2;
+  const Real m_correction = 1 / (1 - std::pow(options_.beta1, slot.steps));
+  const Real root_correction = 1 / std::sqrt(1 - std::pow(options_.beta2, slot.steps));
+  const Real rate = rate_of(slot), epsilon = options_.epsilon, clip = scale;
+  const Real shrink = 1 - rate_of(slot) * slot.weight_decay;
+
+  const Real* gradient = slot.gradient.data();
+  Real* m = slot.first_moment.begin();
+  Real* v = slot.second_moment.begin();
+  Real* w = slot.parameter->edit().begin();
+  kernels::for_each(slot.first_moment.size(), [=](auto i) {
+    const Real g = clip * gradient[i];
+    m[i] = flush_tiny(beta1 * m[i] + rest1 * g);
+    v[i] = flush_tiny(beta2 * v[i] + rest2 * g * g);
+    w[i] =
+        shrink * w[i] - rate * m_correction * m[i] / (std::sqrt(v[i]) * root_correction + epsilon);
+  });
 }
 
 }  // namespace tapewalk

@@ -18,7 +18,6 @@ class Adam : public Optimizer {
   void update(Slot& slot, double scale) override;
 
   AdamOptions options_;
-  double weight_decay_ = 0;
 };
 
 // Adam that also shrinks each weight by learning_rate * weight_decay at every step.
@@ -27,8 +26,7 @@ class AdamW : public Adam {
   explicit AdamW(const std::vector<NamedParameter>& parameters, double rate = 1e-3,
                  double weight_decay = 1e-2, AdamOptions options = {})
       : Adam(parameters, rate, options) {
-    require_not_negative("weight_decay", weight_decay);
-    weight_decay_ = weight_decay;
+    set_weight_decay(parameters, weight_decay);
   }
 };
 

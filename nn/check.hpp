@@ -1,6 +1,6 @@
 #pragma once
 
-#include "base/verdict.hpp"
+#include "autograd/check.hpp"
 #include "nn/module.hpp"
 
 namespace tapewalk {
@@ -14,8 +14,11 @@ namespace tapewalk {
 // The module's state and mode are put back afterwards.
 Verdict check_module(Module& module, const Tensor& input);
 
-// The part of that which is quick at any size: in evaluation mode, the output is finite, and
-// visit() names every parameter that it used.
+// The same for a layer that is called in another way, such as with two inputs.
+Verdict check_module(Module& module, const VarFunction& call, const std::vector<Tensor>& inputs);
+
+// The part of that which is quick at any size: in evaluation mode, the output is finite but for
+// the -infinity of a mask, and visit() names every parameter that it used.
 Verdict check_forward(Module& module, const Tensor& input);
 
 }  // namespace tapewalk

@@ -8,18 +8,9 @@ namespace tapewalk {
 // that the expected value stays. In evaluation it does nothing.
 class Dropout : public Module {
  public:
-  Dropout(double probability, Random& random) : probability_(probability), random_(random.bits()) {
-    require(probability >= 0 && probability <= 1, "Dropout: {} is not a probability", probability);
-  }
+  Dropout(double probability, Random& random);
 
-  Var forward(Var x) const override {
-    if (!is_training()) return x;
-    const Real scale = probability_ < 1 ? 1 / (1 - probability_) : 0;
-    const auto draw = [&](std::span<Real> mask) {
-      for (Real& factor : mask) factor = scale * (random_.uniform() >= probability_);
-    };
-    return x * record("dropout_mask", x.shape(), {x}, draw, no_gradient);
-  }
+  Var forward(Var x) const override;
 
  private:
   double probability_;

@@ -9,6 +9,9 @@
 
 namespace tapewalk {
 
+// What PyTorch's layers start with: uniform within 1 / sqrt(inputs) of zero.
+Tensor default_uniform(const Shape& shape, int inputs, Random& random);
+
 // Variance gain^2 * 2 / (fan_in + fan_out), which suits tanh.
 Tensor xavier_uniform(const Shape& shape, Random& random, double gain = 1);
 Tensor xavier_normal(const Shape& shape, Random& random, double gain = 1);

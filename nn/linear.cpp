@@ -1,32 +1,23 @@
 #include "nn/linear.hpp"
 
-#include <cmath>
+#include "nn/init.hpp"
 
 namespace tapewalk {
-namespace {
 
-// PyTorch's default: uniform within 1 / sqrt(inputs) of zero.
-Tensor initial(const Shape& shape, int inputs, Random& random) {
-  require(inputs > 0, "Linear needs at least one input, not {}", inputs);
-  const double bound = 1 / std::sqrt(inputs);
-  return Tensor::uniform(shape, -bound, bound, random);
-}
-
-}  // namespace
-
-Linear::Linear(int inputs, int outputs, Random& random)
-    : weight(initial({outputs, inputs}, inputs, random)),
-      bias(initial({outputs}, inputs, random)) {}
+Linear::Linear(int inputs, int outputs, Random& random, LinearOptions options)
+    : weight(default_uniform({outputs, inputs}, inputs, random)),
+      bias(options.bias ? default_uniform({outputs}, inputs, random) : Tensor()),
+      has_bias_(options.bias) {}
 
 Var Linear::forward(Var x) const {
   Tape& tape = x.tape();
   const Var w = tape.parameter(weight);
-  return linear(x, w, tape.parameter(bias));
+  return has_bias_ ? linear(x, w, tape.parameter(bias)) : linear(x, w);
 }
 
 void Linear::visit(Visitor& visitor) {
   visitor.parameter("weight", weight);
-  visitor.parameter("bias", bias);
+  if (has_bias_) visitor.parameter("bias", bias);
 }
 
 }  // namespace tapewalk

@@ -4,16 +4,23 @@
 
 namespace tapewalk {
 
+struct LinearOptions {
+  bool bias = true;
+};
+
 // y = x W^T + b, from [..., inputs] to [..., outputs].
 class Linear : public Module {
  public:
-  Linear(int inputs, int outputs, Random& random);
+  Linear(int inputs, int outputs, Random& random, LinearOptions options = {});
 
   Var forward(Var x) const override;
   void visit(Visitor& visitor) override;
 
   Parameter weight;  // [outputs, inputs]
-  Parameter bias;    // [outputs]
+  Parameter bias;    // [outputs], or empty and unused
+
+ private:
+  bool has_bias_;
 };
 
 }  // namespace tapewalk

@@ -1,15 +1,19 @@
 #include "nn/losses.hpp"
 
 #include "autograd/custom.hpp"
-#include "nn/categorical.hpp"
+#include "autograd/ops/indexing.hpp"
 
 namespace tapewalk {
 namespace {
 
-Var error_of(const char* loss, Var prediction, Var target) {
+void require_alike(const char* loss, Var prediction, Var target) {
   require(prediction.shape() == target.shape(),
           "{}: the prediction is {} but the target is {}. Reshape one to match the other", loss,
           prediction.shape(), target.shape());
+}
+
+Var error_of(const char* loss, Var prediction, Var target) {
+  require_alike(loss, prediction, target);
   return prediction - target;
 }
 
@@ -30,6 +34,57 @@ Var huber_loss(Var prediction, Var target, Real delta) {
   return mean(elementwise("huber", error_of("huber_loss", prediction, target), huber, slope));
 }
 
-Var cross_entropy(Var logits, Var labels) { return -mean(Categorical(logits).log_prob(labels)); }
+// The gradient of a row's logits is its probabilities, less 1 at the label.
+Var cross_entropy(Var logits, Var labels, Integer ignore_index) {
+  const Shape rows = logits.shape().without(logits.shape().position(-1, "cross_entropy"));
+  require(labels.shape() == rows, "cross_entropy: logits {} need one label a row, {}, not {}",
+          logits.shape(), rows, labels.shape());
+  labels = as_constant(labels);
+  const int classes = logits.shape()[-1];
+  const Real ignored = ignore_index;
+  const Real count =
+      std::max<Real>(1, labels.size() - std::ranges::count(labels.values(), ignored));
+  const Var log_probs = log_softmax(detach(logits));
+
+  const auto forward = [&](std::span<Real> y) {
+    double total = 0;
+    const Real* row = log_probs.values().data();
+    for (const Real label : labels.values()) {
+      if (label != ignored) total -= row[index_from("cross_entropy", label, classes)];
+      row += classes;
+    }
+    require(!std::isnan(total),
+            "cross_entropy: the logits give no probabilities: a row has a NaN or +infinity, or is "
+            "all -infinity");
+    y[0] = total / count;
+  };
+  const auto gradient = [=](const Backward& back, std::span<Real> dx) {
+    const Real scale = back.gradient.item() / count;
+    kernels::map([=](Real v) { return scale * simd::exp_of_negative(v); }, log_probs.values(), dx);
+    Real* row = dx.data();
+    for (const Real label : labels.values()) {
+      if (label == ignored) std::fill_n(row, classes, 0);
+      if (label != ignored) row[static_cast<int>(label)] -= scale;
+      row += classes;
+    }
+  };
+  const auto composed = [=](const std::vector<Var>& in) {
+    const Var column = reshape(labels, rows.with_new_axis(-1, 1));
+    const Var is_ignored = equal(column, ignored);
+    const Var picked = gather(log_softmax(in[0]), -1, where(is_ignored, 0, column));
+    return -sum(where(is_ignored, 0, picked)) / count;
+  };
+  return record_fused("cross_entropy", {}, {logits}, forward, gradient, composed);
+}
+
+// -log sigmoid(z) is softplus(-z), which cannot overflow, and -log(1 - sigmoid(z)) is softplus(z).
+Var binary_cross_entropy_with_logits(Var logits, Var targets) {
+  require_alike("binary_cross_entropy_with_logits", logits, targets);
+  for (const Real target : targets.values()) {
+    require(target >= 0 && target <= 1,
+            "binary_cross_entropy_with_logits: the target {} is not from 0 to 1", target);
+  }
+  return mean(targets * softplus(-logits) + (1 - targets) * softplus(logits));
+}
 
 }  // namespace tapewalk

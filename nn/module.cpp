@@ -2,8 +2,11 @@
 
 #include <cxxabi.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <memory>
+#include <optional>
+#include <ostream>
 #include <set>
 
 namespace tapewalk {
@@ -31,8 +34,9 @@ struct Contents final : Visitor {
 std::string class_name(const Module& module) {
   const std::unique_ptr<char, void (*)(void*)> full(
       abi::__cxa_demangle(typeid(module).name(), nullptr, nullptr, nullptr), std::free);
-  const std::string name = full.get();
-  const std::size_t scope = name.rfind(':', name.find('<'));
+  std::string name = full.get();
+  name.erase(std::min(name.size(), name.find('<')));
+  const std::size_t scope = name.rfind(':');
   return scope == std::string::npos ? name : name.substr(scope + 1);
 }
 
@@ -48,7 +52,47 @@ std::string describe(Module& module, const std::string& indent) {
   return text;
 }
 
+// The names that lead from a module to one inside it, each followed by a dot.
+std::optional<std::string> path_to(const Module* inner, Module& module) {
+  if (inner == &module) return "";
+  for (const auto& [name, child] : Contents(module).children) {
+    if (const auto rest = path_to(inner, *child)) return name + '.' + *rest;
+  }
+  return std::nullopt;
+}
+
+// An error from a layer, on its way out through the modules that called it.
+struct LayerError : Error {
+  LayerError(const Module* thrower, const std::string& way, const std::string& what)
+      : Error(fmt::format(
+            "in {}{}", way.empty() ? "" : "layer " + way.substr(0, way.size() - 1) + ", ", what)),
+        outermost(thrower),
+        path(way),
+        cause(what) {}
+  const Module* outermost;
+  std::string path, cause;
+};
+
 }  // namespace
+
+Var Module::forward(Var /*x*/) const {
+  fail("it has no forward of one input. One is declared as Var forward(Var x) const override");
+}
+
+// An error of another type is left as it is, for whoever catches that type.
+void Module::rethrow_with_path(const Error& error) const {
+  if (typeid(error) == typeid(Error)) {
+    throw LayerError(this, "", fmt::format("{}: {}", class_name(*this), error.what()));
+  }
+  const auto* inner = dynamic_cast<const LayerError*>(&error);
+  if (inner == nullptr) throw;
+  const std::string path = path_to(inner->outermost, const_cast<Module&>(*this)).value_or("");
+  throw LayerError(this, path + inner->path, inner->cause);
+}
+
+void Module::freeze(bool frozen) {
+  for (const auto& [name, parameter] : parameters()) parameter->freeze(frozen);
+}
 
 void Module::train(bool training) {
   training_ = training;
@@ -68,14 +112,39 @@ std::vector<Module::Entry> Module::state() {
 
 std::vector<NamedParameter> Module::parameters() {
   std::vector<NamedParameter> list;
-  std::set<Parameter*> seen{nullptr};
+  std::set<const Tensor*> seen;  // Tied parameters have the same.
   for (const Entry& entry : state()) {
-    if (seen.insert(entry.parameter).second) list.push_back({entry.name, entry.parameter});
+    if (entry.parameter == nullptr || !seen.insert(&entry.value()).second) continue;
+    list.push_back({entry.name, entry.parameter});
   }
   return list;
 }
 
 // visit() is not const, since loading writes through it. Describing only reads.
 std::string Module::to_string() const { return describe(const_cast<Module&>(*this), ""); }
+
+std::ostream& operator<<(std::ostream& stream, const Module& module) {
+  return stream << module.to_string();
+}
+
+Tensor parameters_to_vector(const std::vector<NamedParameter>& parameters) {
+  std::vector<Real> numbers;
+  for (const auto& [name, parameter] : parameters) {
+    numbers.insert(numbers.end(), parameter->value().begin(), parameter->value().end());
+  }
+  return Tensor::vector(numbers);
+}
+
+void vector_to_parameters(const Tensor& vector, const std::vector<NamedParameter>& parameters) {
+  std::int64_t count = 0;
+  for (const auto& [name, parameter] : parameters) count += parameter->value().size();
+  require(vector.size() == count, "the parameters have {} numbers, but the vector has {}", count,
+          vector.size());
+  const Real* next = vector.begin();
+  for (const auto& [name, parameter] : parameters) {
+    std::copy_n(next, parameter->value().size(), parameter->edit().begin());
+    next += parameter->value().size();
+  }
+}
 
 }  // namespace tapewalk

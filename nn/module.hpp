@@ -1,5 +1,6 @@
 #pragma once
 
+#include <iosfwd>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,19 @@ class Visitor {
   virtual void parameter(const std::string& name, Parameter& parameter) = 0;  // Learned and saved.
   virtual void buffer(const std::string& name, Tensor& buffer) = 0;           // Only saved.
   virtual void child(const std::string& name, Module& child) = 0;
+
+  // A list of modules, or of pointers to them, under the names "name.0", "name.1" and so on.
+  template <class List>
+  void children(const std::string& name, List& list) {
+    int i = 0;
+    for (auto& each : list) {
+      if constexpr (requires { *each; }) {
+        child(fmt::format("{}.{}", name, i++), *each);
+      } else {
+        child(fmt::format("{}.{}", name, i++), each);
+      }
+    }
+  }
 };
 
 // A layer, or a network of them. To write one, give it forward(), and visit() if it has state.
@@ -25,15 +39,26 @@ class Module {
   virtual ~Module() = default;
 
   // Const, because several threads may run one module at once in evaluation mode.
-  virtual Var forward(Var x) const = 0;
+  // A layer of two inputs leaves this out, and has a function of its own that takes both.
+  virtual Var forward(Var x) const;
   virtual void visit(Visitor& /*visitor*/) {}
 
-  Var operator()(Var x) const { return forward(x); }
+  // Calls forward. An error in it gains the path to the layer that it came from.
+  Var operator()(Var x) const {
+    try {
+      return forward(x);
+    } catch (const Error& error) {
+      rethrow_with_path(error);
+    }
+  }
 
-  // Dropout and BatchNorm1d behave differently in training, which is the mode a module starts in.
+  // Dropout and batch norms behave differently in training, which is the mode a module starts in.
   void train(bool training = true);
   void eval() { train(false); }
   bool is_training() const { return training_; }
+
+  // Keeps all its parameters from being learned, or lets them be again.
+  void freeze(bool frozen = true);
 
   // Each once, even if it is used twice, under PyTorch's names: "0.weight", "0.bias", "2.weight".
   std::vector<NamedParameter> parameters();
@@ -52,8 +77,16 @@ class Module {
   std::string to_string() const;
 
  private:
+  [[noreturn]] void rethrow_with_path(const Error& error) const;
+
   bool training_ = true;
 };
+
+std::ostream& operator<<(std::ostream& stream, const Module& module);
+
+// All the parameters' numbers as one vector, in the order of the list, and back.
+Tensor parameters_to_vector(const std::vector<NamedParameter>& parameters);
+void vector_to_parameters(const Tensor& vector, const std::vector<NamedParameter>& parameters);
 
 }  // namespace tapewalk
 

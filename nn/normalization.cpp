@@ -1,17 +1,22 @@
 #include "nn/normalization.hpp"
 
+#include "autograd/broadcast.hpp"
+#include "nn/ops/standardize.hpp"
+
 namespace tapewalk {
 
 LayerNorm::LayerNorm(int features, Real epsilon)
     : weight(Tensor::ones({features})), bias(Tensor::zeros({features})), epsilon_(epsilon) {}
 
 Var LayerNorm::forward(Var x) const {
-  require(x.shape()[-1] == weight.shape()[0], "LayerNorm of {} features got shape {}",
-          weight.shape()[0], x.shape());
+  const int features = weight.shape()[0];
+  require(x.shape().rank() > 0 && x.shape()[-1] == features, "it takes [...,{}], not {}", features,
+          x.shape());
   Tape& tape = x.tape();
-  const Var centred = x - mean(x, -1, keepdims);
-  const Var variance = mean(square(centred), -1, keepdims);
-  return centred * (1 / sqrt(variance + epsilon_)) * tape.parameter(weight) + tape.parameter(bias);
+  const int rows = x.shape().without(-1).size();
+  const Var standard = standardize(x, {1, rows, features}, epsilon_).values;
+  const Var w = tape.parameter(weight);
+  return scale_and_shift(standard, w, tape.parameter(bias), {rows, features, 1});
 }
 
 void LayerNorm::visit(Visitor& visitor) {
@@ -19,7 +24,7 @@ void LayerNorm::visit(Visitor& visitor) {
   visitor.parameter("bias", bias);
 }
 
-BatchNorm1d::BatchNorm1d(int features, Real momentum, Real epsilon)
+BatchNorm::BatchNorm(int features, Real momentum, Real epsilon)
     : weight(Tensor::ones({features})),
       bias(Tensor::zeros({features})),
       running_mean(Tensor::zeros({features})),
@@ -31,32 +36,46 @@ BatchNorm1d::BatchNorm1d(int features, Real momentum, Real epsilon)
 Var BatchNorm1d::forward(Var x) const {
   const Shape& shape = x.shape();
   require((shape.rank() == 2 || shape.rank() == 3) && shape[1] == weight.shape()[0],
-          "BatchNorm1d needs [batch,{0}] or [batch,{0},length], not {1}", weight.shape()[0], shape);
-  if (shape.rank() == 2) return normalize_rows(x);
-  const Var rows = reshape(transpose(x), {shape[0] * shape[2], shape[1]});
-  return transpose(reshape(normalize_rows(rows), {shape[0], shape[2], shape[1]}));
+          "it takes [batch,{0}] or [batch,{0},length], not {1}", weight.shape()[0], shape);
+  return normalize(x);
 }
 
-Var BatchNorm1d::normalize_rows(Var x) const {
+Var BatchNorm2d::forward(Var x) const {
+  require(x.shape().rank() == 4 && x.shape()[1] == weight.shape()[0],
+          "it takes [batch,{},height,width], not {}", weight.shape()[0], x.shape());
+  return normalize(x);
+}
+
+Var BatchNorm::normalize(Var x) const {
   Tape& tape = x.tape();
-  const Var average = is_training() ? mean(x, 0) : tape.constant(running_mean);
-  const Var centred = x - average;
-  const Var variance = is_training() ? mean(square(centred), 0) : tape.constant(running_var);
-  if (is_training()) track(average, variance, x.shape()[0]);
-  return centred * (tape.parameter(weight) / sqrt(variance + epsilon_)) + tape.parameter(bias);
+  const kernels::Around features = around(x.shape(), 1);
+  const Var w = tape.parameter(weight);
+  const Var b = tape.parameter(bias);
+  if (!is_training()) {
+    const Var scale = w / sqrt(tape.constant(running_var) + epsilon_);
+    const Var means = tape.constant(running_mean);
+    const Var centred =
+        reshape(x, {features.outer, features.length, features.inner}) - reshape(means, {-1, 1});
+    return reshape(scale_and_shift(centred, scale, b, features), x.shape());
+  }
+  const int count = features.outer * features.inner;
+  require(count > 1, "it needs more than one row in training. To predict, call eval()");
+  const Standardized standard = standardize(x, features, epsilon_);
+  if (!tape.shard || tape.shard->index == 0) track(standard.means, standard.variances, count);
+  return scale_and_shift(standard.values, w, b, features);
 }
 
 // The running variance is the unbiased one, which divides by count - 1.
-void BatchNorm1d::track(Var average, Var variance, int count) const {
-  require(count > 1, "BatchNorm1d needs more than one row in training. To predict, call eval()");
+void BatchNorm::track(std::span<const Real> means, std::span<const Real> variances,
+                      int count) const {
   for (int i = 0; i < running_mean.size(); ++i) {
-    running_mean[i] += momentum_ * (average.values()[i] - running_mean[i]);
-    running_var[i] += momentum_ * (variance.values()[i] * count / (count - 1) - running_var[i]);
+    running_mean[i] += momentum_ * (means[i] - running_mean[i]);
+    running_var[i] += momentum_ * (variances[i] * count / (count - 1) - running_var[i]);
   }
   ++num_batches_tracked[0];
 }
 
-void BatchNorm1d::visit(Visitor& visitor) {
+void BatchNorm::visit(Visitor& visitor) {
   visitor.parameter("weight", weight);
   visitor.parameter("bias", bias);
   visitor.buffer("running_mean", running_mean);

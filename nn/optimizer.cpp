@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
-#include "autograd/kernels/kernels.hpp"
+#include "autograd/kernels/loops.hpp"
 
 namespace tapewalk {
 
@@ -21,11 +22,12 @@ Optimizer::Optimizer(const std::vector<NamedParameter>& parameters, double initi
   require(!parameters.empty(),
           "the optimizer got no parameters. Does the module's visit() name them?");
   require_not_negative("the learning rate", learning_rate);
-  std::set<const Parameter*> seen;
+  std::set<const Tensor*> seen;  // Tied parameters have the same.
   for (const auto& [name, parameter] : parameters) {
-    if (!seen.insert(parameter).second) continue;
+    if (!seen.insert(&parameter->value()).second) continue;
     const Tensor zeros = Tensor::zeros(parameter->shape());
     slots_.push_back({name, parameter, zeros, zeros});
+    slots_.back().lifetime = parameter->lifetime().stamp();
   }
 }
 
@@ -33,16 +35,21 @@ double Optimizer::step(const Gradients& gradients, double max_norm) {
   require(max_norm > 0, "the limit on the gradient norm must be above 0, not {}", max_norm);
   require_not_negative("the learning rate", learning_rate);
   double squares = 0;
-  for (Slot& slot : slots_) {
-    take_gradient(slot, gradients);
-    squares += kernels::sum_of_squares(slot.gradient);
-    if (!std::isfinite(squares)) {
-      forget_gradients();
-      fail(
+  try {
+    for (Slot& slot : slots_) {
+      take_gradient(slot, gradients);
+      squares += kernels::sum_of_squares(slot.gradient);
+      require(
+          std::isfinite(squares),
           "the gradient of {} is NaN or infinite. tape.trap_non_finite() finds the op that made it",
           slot.name);
     }
+    require_in_use(gradients);
+  } catch (const Error&) {
+    forget_gradients();
+    throw;
   }
+  has_stepped_ = true;
   const double norm = std::sqrt(squares);
   for (Slot& slot : slots_) {
     if (slot.gradient.empty()) continue;
@@ -65,6 +72,10 @@ void Optimizer::accumulate(const Gradients& gradients) {
 
 // Points the slot at its gradient on the tape, or adds that to what it has accumulated.
 void Optimizer::take_gradient(Slot& slot, const Gradients& gradients) {
+  require(slot.lifetime.is_current(),
+          "the optimizer's parameter {} has been moved, tied or destroyed. Make the optimizer once "
+          "the network is in its final place",
+          slot.name);
   const std::optional<Var> gradient = gradients.find(*slot.parameter);
   if (!gradient) return;
   require(gradient->shape() == slot.first_moment.shape() &&
@@ -73,8 +84,59 @@ void Optimizer::take_gradient(Slot& slot, const Gradients& gradients) {
   if (slot.gradient.empty() || slot.gradient.data() != slot.accumulated.begin()) {
     slot.gradient = gradient->values();
   } else {
-    kernels::map(kernels::Binary::add, slot.accumulated, gradient->values(), slot.accumulated);
+    kernels::map(std::plus(), slot.accumulated, gradient->values(), slot.accumulated);
   }
+}
+
+// A layer that is passed by value is copied, and an optimizer of the original then trains nothing.
+void Optimizer::require_in_use(const Gradients& gradients) const {
+  const auto is_unused = [](const Slot& slot) {
+    return slot.gradient.empty() && slot.first_moment.size() > 0 && !slot.parameter->is_frozen();
+  };
+  if (std::ranges::none_of(slots_, is_unused)) return;
+  if (!has_stepped_) {
+    std::map<const Epoch::Counter*, const Slot*> own;
+    for (const Slot& slot : slots_) own[slot.parameter->epoch().stamp().counter] = &slot;
+    const Tape& tape = gradients.result().tape();
+    for (const int id : tape.parameters()) {
+      const Epoch::Stamp used = tape.node(tape.var(id)).source;
+      const auto original = own.find(used.original().counter);
+      if (original == own.end() || own.contains(used.counter)) continue;
+      const Slot& slot = *original->second;
+      require(!is_unused(slot) || !slot.parameter->epoch().issued(used.original()) ||
+                  !gradients.find(tape.var(id)),
+              "the optimizer has the parameter {}, but the loss uses a copy of it. A layer is "
+              "copied when it is put in a network: give the optimizer network.parameters()",
+              slot.name);
+    }
+  }
+  require(std::ranges::any_of(slots_, [](const Slot& slot) { return !slot.gradient.empty(); }),
+          "the loss has a gradient for none of the optimizer's parameters, so a step would train "
+          "nothing. Give it the parameters of the network that computes the loss, not of a copy");
+}
+
+void Optimizer::set_rate_factor(const std::vector<NamedParameter>& group, double factor) {
+  require_not_negative("a factor on the learning rate", factor);
+  for (Slot* slot : slots_of(group)) slot->rate_factor = factor;
+}
+
+void Optimizer::set_weight_decay(const std::vector<NamedParameter>& group, double weight_decay) {
+  require_not_negative("weight_decay", weight_decay);
+  for (Slot* slot : slots_of(group)) slot->weight_decay = weight_decay;
+}
+
+std::vector<Optimizer::Slot*> Optimizer::slots_of(const std::vector<NamedParameter>& group) {
+  std::map<const Tensor*, Slot*> all;
+  for (Slot& slot : slots_) {
+    if (slot.lifetime.is_current()) all[&slot.parameter->value()] = &slot;
+  }
+  std::vector<Slot*> found;
+  for (const auto& [name, parameter] : group) {
+    require(all.contains(&parameter->value()), "the optimizer does not have the parameter {}",
+            name);
+    found.push_back(all[&parameter->value()]);
+  }
+  return found;
 }
 
 void Optimizer::forget_gradients() {

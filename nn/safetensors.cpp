@@ -18,10 +18,11 @@ constexpr std::uint64_t max_header_bytes = 4 << 20;
 constexpr int max_tensors = 10'000;
 
 std::uint64_t element_bytes(const std::string& dtype) {
-  if (dtype == "F16" || dtype == "BF16") return 2;
-  if (dtype == "F32") return 4;
+  if (dtype == "BOOL" || dtype == "I8" || dtype == "U8") return 1;
+  if (dtype == "F16" || dtype == "BF16" || dtype == "I16" || dtype == "U16") return 2;
+  if (dtype == "F32" || dtype == "I32" || dtype == "U32") return 4;
   if (dtype == "F64" || dtype == "I64" || dtype == "U64") return 8;
-  fail("dtype {} is not one of F32, F64, F16, BF16, I64 and U64", dtype);
+  fail("dtype {} is not one of F16, BF16, F32, F64, BOOL, I8 to I64 and U8 to U64", dtype);
 }
 
 // A sign, 5 bits of exponent and 10 of fraction.
@@ -114,6 +115,13 @@ Tensor StoredTensor::to_tensor() const {
   if (dtype == "F64") return converted<double>(*this);
   if (dtype == "F16") return converted<std::uint16_t>(*this, from_half);
   if (dtype == "BF16") return converted<std::uint16_t>(*this, from_bfloat);
+  if (dtype == "BOOL") return converted<std::uint8_t>(*this, [](int byte) { return byte != 0; });
+  if (dtype == "U8") return converted<std::uint8_t>(*this);
+  if (dtype == "I8") return converted<std::int8_t>(*this);
+  if (dtype == "U16") return converted<std::uint16_t>(*this);
+  if (dtype == "I16") return converted<std::int16_t>(*this);
+  if (dtype == "U32") return converted<std::uint32_t>(*this);
+  if (dtype == "I32") return converted<std::int32_t>(*this);
   if (dtype == "I64") return converted<std::int64_t>(*this);
   fail("dtype {} does not hold weights", dtype);
 }

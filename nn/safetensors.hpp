@@ -20,7 +20,7 @@ struct StoredTensor {
 
   static StoredTensor of(const Tensor& tensor);
 
-  // Converts from F32, F64, F16, BF16 or I64.
+  // Converts from any dtype but U64, which is for the states of generators.
   Tensor to_tensor() const;
 };
 

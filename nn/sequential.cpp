@@ -11,7 +11,7 @@ void Sequential::add(std::shared_ptr<Module> layer) {
 }
 
 Var Sequential::forward(Var x) const {
-  for (const auto& layer : layers_) x = layer->forward(x);
+  for (const auto& layer : layers_) x = (*layer)(x);
   return x;
 }
 
@@ -19,11 +19,10 @@ void Sequential::visit(Visitor& visitor) {
   for (int i = 0; i < size(); ++i) visitor.child(std::to_string(i), *layers_[i]);
 }
 
-Var Residual::forward(Var x) const {
+Var ResidualLayers::forward(Var x) const {
   const Var change = Sequential::forward(x);
-  require(change.shape() == x.shape(),
-          "Residual: its layers turn {} into {}, but must keep the shape", x.shape(),
-          change.shape());
+  require(change.shape() == x.shape(), "its layers turn {} into {}, but must keep the shape",
+          x.shape(), change.shape());
   return x + change;
 }
 

@@ -36,12 +36,25 @@ class Sequential : public Module {
   std::vector<std::shared_ptr<Module>> layers_;
 };
 
-// x + layers(x)
-class Residual : public Sequential {
+// What a Residual does, whatever its depth.
+class ResidualLayers : public Sequential {
  public:
-  using Sequential::Sequential;
   Var forward(Var x) const override;
 };
+
+// x + layers(x). As a member, write Residual<>. C++ reads T(T(...)) as one T, so the depth is there
+// to make a Residual around a Residual another type.
+template <int Depth = 0>
+class Residual : public ResidualLayers {
+ public:
+  template <std::derived_from<Module>... Layers>
+  explicit Residual(Layers... layers) {
+    (add(std::move(layers)), ...);
+  }
+};
+
+template <int Depth>
+explicit Residual(Residual<Depth>) -> Residual<Depth + 1>;
 
 enum class Activation { tanh, relu };
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "autograd/kernels/kernels.hpp"
 #include "nn/optimizer.hpp"
 
 namespace tapewalk {
@@ -9,24 +8,16 @@ struct SgdOptions {
   double momentum = 0, weight_decay = 0;
 };
 
-//   velocity = momentum velocity + g + weight_decay w
-//   w = w - learning_rate velocity
+// Steps against the gradient, or with momentum against a decaying sum of the gradients.
 class SGD : public Optimizer {
  public:
-  SGD(const std::vector<NamedParameter>& parameters, double rate, SgdOptions options = {})
-      : Optimizer(parameters, rate), options_(options) {
-    require_fraction("momentum", options.momentum);
-    require_not_negative("weight_decay", options.weight_decay);
-  }
+  SGD(const std::vector<NamedParameter>& parameters, double rate, SgdOptions options = {});
 
  protected:
-  void update(Slot& slot, double scale) override {
-    kernels::momentum_update({scale, options_.momentum, options_.weight_decay, learning_rate},
-                             slot.gradient, slot.first_moment, slot.parameter->edit());
-  }
+  void update(Slot& slot, double scale) override;
 
  private:
-  SgdOptions options_;
+  double momentum_;
 };
 
 }  // namespace tapewalk

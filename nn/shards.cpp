@@ -10,7 +10,8 @@ namespace tapewalk {
 namespace {
 
 void add_scaled(Real scale, std::span<const Real> x, std::span<Real> total) {
-  for (std::size_t i = 0; i < x.size(); ++i) total[i] += scale * x[i];
+  kernels::map([=](Real sum, Real term) { return sum + scale * term; }, total.first(x.size()), x,
+               total.first(x.size()));
 }
 
 }  // namespace
@@ -42,6 +43,7 @@ int Shards::for_each_shard(Rows rows, const Work& work) {
     for (int lane = next++; lane < lanes; lane = next++) {
       for (int i = lane; i < shards; i += lanes) {
         tapes_[thread].reset();
+        tapes_[thread].shard = {calls_, i};
         const Rows part{rows.first + start(i), start(i + 1) - start(i), rows.order};
         work(lanes_[lane], Shard{tapes_[thread], part, lanes_[lane].metrics});
       }
@@ -63,6 +65,7 @@ Var Shards::mean_loss(Tape& tape, Rows rows, const ShardFunction& loss_of) {
   }
   const int lanes = for_each_shard(rows, [&](Lane& lane, const Shard& shard) {
     const double weight = static_cast<double>(shard.rows.count) / rows.count;
+    shard.tape.forward_only(false);
     const Var loss = loss_of(shard);
     const Gradients gradients = shard.tape.backward(loss);
     lane.loss += weight * loss.item();
@@ -106,6 +109,7 @@ Var Shards::record_sum(Tape& tape, int lanes) {
 void Shards::compute_rows(Rows rows, Tensor& results, const ShardFunction& f) {
   const int width = results.shape().without(0).size();
   for_each_shard(rows, [&](Lane& /*lane*/, const Shard& shard) {
+    shard.tape.forward_only();
     const std::span<const Real> values = f(shard).values();
     require(std::ssize(values) == shard.rows.count * width,
             "{} numbers do not make {} rows of a tensor of shape {}", values.size(),

@@ -4,6 +4,7 @@
 
 #include "base/files.hpp"
 #include "nn/module.hpp"
+#include "nn/optimizer.hpp"
 #include "nn/safetensors.hpp"
 
 namespace tapewalk {
@@ -11,8 +12,17 @@ namespace tapewalk {
 // The file is replaced whole or not at all.
 void save(Module& module, const Path& path);
 
-// Changes the module only if the file is sound and has exactly its tensors, in their shapes.
+// Changes the module only if the file is sound and has exactly its tensors, in their shapes. A
+// tied parameter needs only one of its names there.
 void load(Module& module, const Path& path);
+
+// The same for what an optimizer remembers, so that training can go on exactly: its learning rate,
+// and each parameter's moments and count of steps.
+void save(Optimizer& optimizer, const Path& path);
+void load(Optimizer& optimizer, const Path& path);
+
+// Gives a network all the parameters and buffers of another that was built the same way.
+void copy_state(Module& from, Module& to);
 
 // The steps that those two are made of, for a file that holds more than one module.
 TensorFile state_dict(Module& module);

@@ -1,4 +1,4 @@
-// c [m,n] = a [m,k] b [k,n] + bias [n], by one of four loops:
+// c [m,n] = start + a [m,k] b [k,n], by one of four loops:
 //   tiles        the general one: a tile of c stays in registers while k goes by
 //   dots         few rows or few columns, as when a policy acts, or in its last layer
 //   strips       one row with a short k, as in the first layer when a policy acts alone
@@ -8,8 +8,7 @@
 #include <array>
 #include <cstdint>
 
-#include "autograd/kernels/kernels.hpp"
-#include "autograd/kernels/split.hpp"
+#include "autograd/kernels/loops.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "autograd/kernels/matmul.cpp"
@@ -24,19 +23,19 @@ namespace {
 // A tile is 6 rows of this many vectors: 24 of 32 registers, or 12 of 16.
 constexpr int tile_vectors = lanes * sizeof(Real) == 64 || HWY_ARCH_ARM_A64 ? 4 : 2;
 
-// A panel is the part of b that a column of tiles reads: this many rows, to stay in the L1 cache.
-constexpr int panel_depth = 128;
+// A panel is the part of b that a column of tiles reads. A block of panels stays in the L2 cache,
+// and a block of a's rows in the L1 cache while they go by.
 constexpr int panel_width = tile_vectors * lanes;
+constexpr int panel_depth = 256;
+constexpr int block_of_b = 131072 / sizeof(Real);
+constexpr int block_of_a = 24 * panel_depth;
 
-// Rows of a matrix that lie `step` apart.
-template <class Number>
-struct Rows {
-  Number* data;
-  std::ptrdiff_t step;
-  HWY_INLINE Number* operator[](int row) const { return data + row * step; }
-};
+// Where the sums start, from element (top, left) on.
+HWY_INLINE Rows<const Real> start_at(Rows<const Real> start, int top, int left) {
+  return {start.data == nullptr ? nullptr : start[top] + left, start.step};
+}
 
-// c = start + a panel. The start is the bias (step 0), c itself, or null for zero.
+// c = start + a panel
 struct PanelProduct {
   Matrix a;
   Rows<const Real> panel, start;
@@ -86,15 +85,22 @@ HWY_NOINLINE void column_of_tiles(const PanelProduct& product) {
   }
   const PanelProduct p = product;  // A copy, which the stores to c cannot change.
   int top = 0;
-  for (; top + 6 <= p.a.rows; top += 6) tile<6, Vectors>(p, top);
+  for (; top + 6 <= p.a.rows && top + 8 != p.a.rows; top += 6) tile<6, Vectors>(p, top);
+  for (; top + 4 <= p.a.rows; top += 4) tile<4, Vectors>(p, top);
   for (; top + 2 <= p.a.rows; top += 2) tile<2, Vectors>(p, top);
   if (top < p.a.rows) tile<1, Vectors>(p, top);
 }
 
-// The tiles read whole vectors along b's rows. They read b where it lies if it allows that, and
-// otherwise a copy in `buffer`.
-HWY_INLINE Rows<const Real> panel_of(const Matrix& b, Real* buffer) {
-  if (b.column_step == 1 && b.columns % lanes == 0) return {b.data, b.row_step};
+// Copies a panel of b into `buffer`, as rows of whole vectors.
+HWY_INLINE void pack(const Matrix& b, Real* buffer) {
+  if (b.column_step == 1 && b.columns == panel_width) {
+    for (int k = 0; k < b.rows; ++k) {
+      for (int j = 0; j < panel_width; j += lanes) {
+        hn::Store(hn::LoadU(d, b.data + k * b.row_step + j), d, buffer + k * panel_width + j);
+      }
+    }
+    return;
+  }
   for_each_chunk(b.columns, [=](auto at) HWY_ATTR {
     const auto write = [=](int k, V row)
                            HWY_ATTR { hn::Store(row, d, buffer + k * panel_width + at.start); };
@@ -105,38 +111,76 @@ HWY_INLINE Rows<const Real> panel_of(const Matrix& b, Real* buffer) {
                                           at.count, b.rows, write);
     }
   });
-  return {buffer, panel_width};
+}
+
+// The columns of a transposed matrix lie far apart, and would crowd into a few of the cache's sets.
+HWY_INLINE Matrix gathered(const Matrix& a, Real* buffer) {
+  for (int k = 0; k < a.columns; ++k) {
+    for_each_chunk(a.rows, [=](auto at) HWY_ATTR {
+      at.store(at.load(a.data + k * a.column_step), buffer + k * a.rows);
+    });
+  }
+  return {buffer, a.rows, a.columns, 1, a.rows};
 }
 
 // The length of each of the fewest equal parts, none above `most`. A sliver at the end, as in
-// 130 = 128 + 2, would cost a whole pass over c.
+// 258 = 256 + 2, would cost a whole pass over c.
 HWY_INLINE int even_part(int length, int most) {
-  if (length <= most) return most;
+  if (length <= most) return length;
   const int parts = (length + most - 1) / most;
   return (length + parts - 1) / parts;
 }
 
-HWY_NOINLINE HWY_FLATTEN void by_tiles(const Matrix& a, const Matrix& b, const Real* bias,
+// The product with a block of b. The tiles read whole vectors along b's rows: where they lie if b
+// allows that and is small or little used, and otherwise in a copy.
+HWY_INLINE void by_block(const Matrix& a, const Matrix& b, int each_width, Rows<const Real> start,
+                         Rows<Real> c) {
+  HWY_ALIGN Real panels[block_of_b];
+  HWY_ALIGN Real rows_of_a[block_of_a];
+  const bool is_worth_copying = a.rows > 48 && b.rows * b.row_step > block_of_a;
+  const auto is_packed = [&](int width) {
+    return b.column_step != 1 || width % lanes != 0 || is_worth_copying;
+  };
+  const int most_rows = block_of_a / b.rows / 24 * 24;
+  const bool gathers = a.column_step * a.columns > block_of_a && b.columns > 2 * panel_width;
+
+  for (int top = 0; top < a.rows; top += most_rows) {
+    Matrix rows = a.part(top, 0, std::min(most_rows, a.rows - top), a.columns);
+    if (gathers) rows = gathered(rows, rows_of_a);
+    Real* copy = panels;
+    for (int left = 0; left < b.columns; left += each_width) {
+      const int width = std::min(each_width, b.columns - left);
+      Rows<const Real> panel{b.data + left, b.row_step};
+      if (is_packed(width)) {
+        if (top == 0) pack(b.part(0, left, b.rows, width), copy);
+        panel = {copy, panel_width};
+        if (a.rows > most_rows) copy += b.rows * panel_width;
+      }
+      column_of_tiles({rows, panel, start_at(start, top, left), {c[top] + left, c.step}, width});
+    }
+  }
+}
+
+HWY_NOINLINE HWY_FLATTEN void by_tiles(const Matrix& a, const Matrix& b, Rows<const Real> start,
                                        Rows<Real> c) {
-  HWY_ALIGN Real buffer[panel_depth * panel_width];
   const int each_width = lanes * even_part((b.columns + lanes - 1) / lanes, tile_vectors);
   const int each_depth = even_part(b.rows, panel_depth);
-  for (int left = 0; left < b.columns; left += each_width) {
-    const int width = std::min(each_width, b.columns - left);
-    Rows<const Real> start{bias == nullptr ? nullptr : bias + left, 0};
-    for (int k = 0; k < b.rows; k += each_depth) {
-      const int depth = std::min(each_depth, b.rows - k);
-      const Rows<const Real> panel = panel_of(b.part(k, left, depth, width), buffer);
-      column_of_tiles({a.part(0, k, a.rows, depth), panel, start, {c[0] + left, c.step}, width});
-      start = {c[0] + left, c.step};
+  const int most_columns = block_of_b / (each_depth * panel_width) * each_width;
+  for (int k = 0; k < b.rows; k += each_depth) {
+    const int depth = std::min(each_depth, b.rows - k);
+    for (int left = 0; left < b.columns; left += most_columns) {
+      by_block(a.part(0, k, a.rows, depth),
+               b.part(k, left, depth, std::min(most_columns, b.columns - left)), each_width,
+               start_at(start, 0, left), {c[0] + left, c.step});
     }
+    start = {c.data, c.step};
   }
 }
 
 // The dot products of Height rows of a with Width columns of b, all contiguous along k. Their
 // vectors of partial sums are added up a block at a time.
 template <int Height, int Width>
-HWY_INLINE void dots(Rows<const Real> a, Rows<const Real> b, int depth, const Real* bias,
+HWY_INLINE void dots(Rows<const Real> a, Rows<const Real> b, int depth, Rows<const Real> start,
                      Rows<Real> c) {
   constexpr int groups = (Height * Width + block - 1) / block;
   V sums[groups][block];
@@ -154,21 +198,21 @@ HWY_INLINE void dots(Rows<const Real> a, Rows<const Real> b, int depth, const Re
   const hn::CappedTag<Real, Width> tag;
   constexpr int step = static_cast<int>(hn::MaxLanes(tag));
   for (int j = 0; j < Width; j += step) {
-    const auto start = bias == nullptr ? hn::Zero(tag) : hn::LoadU(tag, bias + j);
     HWY_UNROLL(4)
     for (int i = 0; i < Height; ++i) {
-      hn::StoreU(hn::Add(hn::LoadU(tag, totals + i * Width + j), start), tag, c[i] + j);
+      const auto first = start.data == nullptr ? hn::Zero(tag) : hn::LoadU(tag, start[i] + j);
+      hn::StoreU(hn::Add(hn::LoadU(tag, totals + i * Width + j), first), tag, c[i] + j);
     }
   }
 }
 
 template <int Height>
-HWY_INLINE void row_of_dots(const Real* rows, const Matrix& a, const Matrix& b, const Real* bias,
-                            Rows<Real> c) {
+HWY_INLINE void row_of_dots(const Real* rows, const Matrix& a, const Matrix& b,
+                            Rows<const Real> start, Rows<Real> c) {
   const auto next = [&](int left, auto width) HWY_ATTR {
-    dots<Height, decltype(width)::value>(
-        {rows, a.row_step}, {b.data + left * b.column_step, b.column_step}, b.rows,
-        bias == nullptr ? nullptr : bias + left, {c[0] + left, c.step});
+    dots<Height, decltype(width)::value>({rows, a.row_step},
+                                         {b.data + left * b.column_step, b.column_step}, b.rows,
+                                         start_at(start, 0, left), {c[0] + left, c.step});
     return left + width;
   };
   int left = 0;
@@ -178,13 +222,13 @@ HWY_INLINE void row_of_dots(const Real* rows, const Matrix& a, const Matrix& b, 
 }
 
 template <int Height = tile_vectors>
-HWY_NOINLINE HWY_FLATTEN void by_dots(const Matrix& a, const Matrix& b, const Real* bias,
+HWY_NOINLINE HWY_FLATTEN void by_dots(const Matrix& a, const Matrix& b, Rows<const Real> start,
                                       Rows<Real> c, int top = 0) {
   for (; top + Height <= a.rows; top += Height) {
-    row_of_dots<Height>(a.data + top * a.row_step, a, b, bias, {c[top], c.step});
+    row_of_dots<Height>(a.data + top * a.row_step, a, b, start_at(start, top, 0), {c[top], c.step});
   }
   if constexpr (Height > 1) {
-    if (top < a.rows) by_dots<Height / 2>(a, b, bias, c, top);
+    if (top < a.rows) by_dots<Height / 2>(a, b, start, c, top);
   }
 }
 
@@ -216,34 +260,77 @@ HWY_NOINLINE void by_transposed_tiles(const Matrix& a, const Matrix& b, Rows<Rea
   HWY_ALIGN Real buffer[2 * lanes * panel_width];
   for (int top = 0; top < a.rows; top += panel_width) {
     const int rows = std::min(panel_width, a.rows - top);
-    by_tiles(b.transposed(), a.part(top, 0, rows, a.columns).transposed(), nullptr,
+    by_tiles(b.transposed(), a.part(top, 0, rows, a.columns).transposed(), {},
              {buffer, panel_width});
     transpose_rows({buffer, panel_width}, b.columns, rows, {c[top], c.step});
   }
 }
 
-// Computes a part of a product that is `whole` in size. The choice of loop looks at the whole, so
-// that a part gets the very numbers that it would get in the whole.
-void multiply(const Matrix& a, const Matrix& b, const Real* bias, Real* c, Size whole) {
-  const Rows<Real> out{c, whole.columns};
+// Computes a part of a product that is `rows` by `columns`. The choice of loop looks at the whole,
+// so that a part gets the very numbers that it would get in the whole.
+HWY_INLINE void multiply_part(const Matrix& a, const Matrix& b, Rows<const Real> start,
+                              Rows<Real> c, int rows, int columns) {
   if (a.column_step == 1 && b.row_step == 1) {
-    const bool is_thin = whole.rows <= 8 || whole.columns <= lanes / 2;
-    if (a.columns >= lanes && is_thin) return by_dots(a, b, bias, out);
-    if (whole.rows == 1) {
+    if (a.columns >= lanes && rows == 1) return by_dots<1>(a, b, start, c);
+    if (a.columns >= lanes && (rows <= 8 || columns <= lanes / 2)) return by_dots(a, b, start, c);
+    if (rows == 1) {
       static constexpr std::array loops{by_strips<0>, by_strips<1>, by_strips<2>, by_strips<3>,
                                         by_strips<4>, by_strips<5>, by_strips<6>};
       const bool is_known = b.rows == b.column_step && b.rows < std::ssize(loops);
-      return loops[is_known ? b.rows : 0](a.data, b, bias, c);
+      return loops[is_known ? b.rows : 0](a.data, b, start.data, c.data);
     }
   }
-  if (a.row_step == 1 && whole.columns < std::min(2 * lanes, whole.rows) && bias == nullptr) {
-    return by_transposed_tiles(a, b, out);
+  if (a.row_step == 1 && columns < std::min(2 * lanes, rows) && start.data == nullptr) {
+    return by_transposed_tiles(a, b, c);
   }
-  by_tiles(a, b, bias, out);
+  by_tiles(a, b, start, c);
 }
 
-void transpose_matrix(const Real* x, int rows, int columns, Real* y) {
-  transpose_rows({x, columns}, rows, columns, {y, rows});
+// Threads take rows of c, or columns where c has few rows.
+HWY_NOINLINE void multiply_in_parts(const Matrix& a, const Matrix& b, Rows<const Real> start,
+                                    Rows<Real> c, std::int64_t work) {
+  const bool by_rows = a.rows > (b.row_step == 1 ? b.columns / 2 : std::min(b.columns, 31));
+  const int size = by_rows ? a.rows : b.columns;
+  const int least = std::max<int>(16, size * multiply_adds_per_thread / work);
+  split(size, least, [&](int first, int count) HWY_ATTR {
+    const int top = by_rows ? first : 0;
+    const int left = by_rows ? 0 : first;
+    multiply_part(a.part(top, 0, by_rows ? count : a.rows, a.columns),
+                  b.part(0, left, b.rows, by_rows ? b.columns : count), start_at(start, top, left),
+                  {c[top] + left, c.step}, a.rows, b.columns);
+  });
+}
+
+// An empty matrix has no address to count from.
+HWY_NOINLINE void multiply_empty(int rows, int columns, Rows<const Real> start, Rows<Real> c) {
+  for (int i = 0; i < rows; ++i) {
+    for (int j = 0; j < columns; ++j) c[i][j] = start.data == nullptr ? 0 : start[i][j];
+  }
+}
+
+void multiply(const Matrix& a, const Matrix& b, Rows<const Real> start, Rows<Real> c) {
+  const std::int64_t multiply_adds = std::int64_t{a.rows} * a.columns * b.columns;
+  if (multiply_adds == 0) return multiply_empty(a.rows, b.columns, start, c);
+  if (multiply_adds >= elements_per_thread) {
+    // A thin product is split as soon as an elementwise op on its large side would be, so that
+    // each core finds that side's rows in its own cache.
+    constexpr std::int64_t cost_of_element = multiply_adds_per_thread / elements_per_thread + 1;
+    const std::int64_t work =
+        std::max(multiply_adds, cost_of_element * a.rows * std::max(a.columns, b.columns));
+    if (work >= 2 * multiply_adds_per_thread) return multiply_in_parts(a, b, start, c, work);
+  }
+  multiply_part(a, b, start, c, a.rows, b.columns);
+}
+
+// In squares, each of which is read and written within the L1 cache.
+void transpose_matrix(Rows<const Real> x, int rows, int columns, Rows<Real> y) {
+  constexpr int side = 64;
+  for (int top = 0; top < rows; top += side) {
+    for (int left = 0; left < columns; left += side) {
+      transpose_rows({x[top] + left, x.step}, std::min(side, rows - top),
+                     std::min(side, columns - left), {y[left] + top, y.step});
+    }
+  }
 }
 
 }  // namespace
@@ -256,39 +343,12 @@ namespace tapewalk::kernels {
 HWY_EXPORT(multiply);
 HWY_EXPORT(transpose_matrix);
 
-// Threads take rows of c, or columns where c has few rows.
-HWY_NOINLINE void multiply_in_parts(const Matrix& a, const Matrix& b, const Real* bias, Real* c,
-                                    std::int64_t work) {
-  const Size whole{a.rows, b.columns};
-  const bool by_rows = a.rows > (b.row_step == 1 ? b.columns / 2 : std::min(b.columns, 31));
-  const int size = by_rows ? a.rows : b.columns;
-  const int least = std::max<int>(16, size * multiply_adds_per_thread / work);
-  split(size, least, [&](int first, int count) {
-    const auto compute = HWY_DYNAMIC_DISPATCH(multiply);
-    if (by_rows) {
-      return compute(a.part(first, 0, count, a.columns), b, bias, c + first * b.columns, whole);
-    }
-    compute(a, b.part(0, first, b.rows, count), bias == nullptr ? nullptr : bias + first, c + first,
-            whole);
-  });
+void matmul(const Matrix& a, const Matrix& b, Rows<const Real> start, Rows<Real> c) {
+  HWY_DYNAMIC_DISPATCH(multiply)(a, b, start, c);
 }
 
-void matmul(const Matrix& a, const Matrix& b, const Real* bias, Real* c) {
-  if (a.rows == 0 || a.columns == 0) {  // An empty matrix has no address to count from.
-    for (int i = 0; i < a.rows * b.columns; ++i) c[i] = bias == nullptr ? 0 : bias[i % b.columns];
-    return;
-  }
-  // A thin product is split as soon as an elementwise op on its large side would be, so that each
-  // core finds that side's rows in its own cache.
-  constexpr std::int64_t cost_of_element = multiply_adds_per_thread / elements_per_thread + 1;
-  const std::int64_t work = std::max(std::int64_t{a.rows} * a.columns * b.columns,
-                                     cost_of_element * a.rows * std::max(a.columns, b.columns));
-  if (work >= 2 * multiply_adds_per_thread) return multiply_in_parts(a, b, bias, c, work);
-  HWY_DYNAMIC_DISPATCH(multiply)(a, b, bias, c, {a.rows, b.columns});
-}
-
-void transpose(const Real* x, int rows, int columns, Real* y) {
-  HWY_DYNAMIC_DISPATCH(transpose_matrix)(x, rows, columns, y);
+void transpose(Rows<const Real> from, int rows, int columns, Rows<Real> to) {
+  HWY_DYNAMIC_DISPATCH(transpose_matrix)(from, rows, columns, to);
 }
 
 }  // namespace tapewalk::kernels

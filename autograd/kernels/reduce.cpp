@@ -1,18 +1,17 @@
-// Sums and maxima along an axis, and their reverse: repeating along one.
+// Sums, maxima and minima along an axis.
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <numeric>
 
-#include "autograd/kernels/kernels.hpp"
-#include "autograd/kernels/split.hpp"
+#include "autograd/kernels/loops.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "autograd/kernels/reduce.cpp"
 #include <hwy/foreach_target.h>
 
-#include "autograd/kernels/functions-inl.hpp"
+#include "autograd/kernels/vector-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace tapewalk::kernels::HWY_NAMESPACE {
@@ -26,12 +25,43 @@ struct Sum {
   static HWY_INLINE Real of_lanes(V values) { return hn::GetLane(hn::SumOfLanes(d, values)); }
 };
 
-struct Max {
-  static constexpr Real start = -infinity;
-  static HWY_INLINE Real fold(Real a, Real b) { return std::isnan(b) ? b : std::max(a, b); }
-  static HWY_INLINE V fold(V a, V b) { return of::maximum(a, b); }
+// The largest value if Sign is 1, the smallest if it is -1. A NaN gives NaN, which the processor's
+// own maximum does not promise: all the bits of a true mask are one.
+template <int Sign>
+struct Extreme {
+  static constexpr Real start = -Sign * infinity;
+  static HWY_INLINE Real fold(Real a, Real b) {
+    const Real chosen = Sign > 0 ? std::max(a, b) : std::min(a, b);
+    return std::isnan(b) ? b : chosen;
+  }
+  static HWY_INLINE V fold(V a, V b) {
+    const V chosen = hn::IfThenElse(Sign > 0 ? hn::Gt(b, a) : hn::Lt(b, a), b, a);
+    return hn::Or(chosen, hn::VecFromMask(d, hn::IsNaN(b)));
+  }
   static HWY_INLINE Real of_lanes(V values) {
-    return hn::AllFalse(d, hn::IsNaN(values)) ? hn::GetLane(hn::MaxOfLanes(d, values)) : NAN;
+    if (!hn::AllFalse(d, hn::IsNaN(values))) return NAN;
+    return hn::GetLane(Sign > 0 ? hn::MaxOfLanes(d, values) : hn::MinOfLanes(d, values));
+  }
+};
+
+// What is folded: an array, or the products of two.
+struct Values {
+  const Real* x;
+  HWY_INLINE Values operator+(std::ptrdiff_t offset) const { return {x + offset}; }
+  HWY_INLINE Real operator[](int i) const { return x[i]; }
+  template <class Chunk>
+  HWY_INLINE V load(Chunk at) const {
+    return at.load(x);
+  }
+};
+
+struct Products {
+  const Real *a, *b;
+  HWY_INLINE Products operator+(std::ptrdiff_t offset) const { return {a + offset, b + offset}; }
+  HWY_INLINE Real operator[](int i) const { return a[i] * b[i]; }
+  template <class Chunk>
+  HWY_INLINE V load(Chunk at) const {
+    return hn::Mul(at.load(a), at.load(b));
   }
 };
 
@@ -39,26 +69,35 @@ struct Max {
 constexpr int terms_per_part = 256;
 
 // Folds `count` vectors that lie `step` apart. Four running results hide the step's latency.
-template <class How, class Chunk>
-HWY_INLINE V fold_vectors(const Real* x, int count, int step, Chunk at) {
+template <class How, class Terms, class Chunk>
+HWY_INLINE V fold_few(Terms x, int count, std::ptrdiff_t step, Chunk at) {
   V total = all(How::start);
-  for (int i = 0; i < count;) {
-    const int end = std::min(count, i + terms_per_part);
-    V part[4] = {all(How::start), all(How::start), all(How::start), all(How::start)};
-    for (; i + 4 <= end; i += 4) {
-      for (int j = 0; j < 4; ++j) part[j] = How::fold(part[j], at.load(x + (i + j) * step));
+  int i = 0;
+  if (count >= 4) {
+    V part[4];
+    HWY_UNROLL(4)
+    for (int j = 0; j < 4; ++j) part[j] = (x + j * step).load(at);
+    for (i = 4; i + 4 <= count; i += 4) {
+      HWY_UNROLL(4)
+      for (int j = 0; j < 4; ++j) part[j] = How::fold(part[j], (x + (i + j) * step).load(at));
     }
-    for (; i < end; ++i) part[0] = How::fold(part[0], at.load(x + i * step));
-    total = How::fold(total, How::fold(How::fold(part[0], part[1]), How::fold(part[2], part[3])));
+    total = How::fold(How::fold(part[0], part[1]), How::fold(part[2], part[3]));
   }
+  for (; i < count; ++i) total = How::fold(total, (x + i * step).load(at));
   return total;
 }
 
-template <class How>
-HWY_INLINE Real fold_row(const Real* x, int length) {
-  V total = fold_vectors<How>(x, length / lanes, lanes, Chunk<true>{0, lanes});
+template <class How, class Terms>
+HWY_INLINE Real fold_row(Terms x, int length) {
+  const int count = length / lanes;
+  const Chunk<true> first{0, lanes};
+  V total = fold_few<How>(x, std::min(count, terms_per_part), lanes, first);
+  for (int i = terms_per_part; i < count; i += terms_per_part) {
+    total = How::fold(
+        total, fold_few<How>(x + i * lanes, std::min(count - i, terms_per_part), lanes, first));
+  }
   if (const int rest = length % lanes; rest != 0) {
-    const V last = load_first(d, x + length - rest, rest);
+    const V last = x.load(Chunk<false>{length - rest, rest});
     total = How::fold(total, hn::IfThenElse(hn::FirstN(d, rest), last, all(How::start)));
   }
   return How::of_lanes(total);
@@ -66,25 +105,41 @@ HWY_INLINE Real fold_row(const Real* x, int length) {
 
 // A row of two logits would fill an eighth of a vector. Once the compiler knows so short a length,
 // it vectorizes across the rows instead.
-template <class How, int Length>
-HWY_NOINLINE void fold_short_rows(const Real* HWY_RESTRICT x, int rows, Real* HWY_RESTRICT y) {
-  for (int row = 0; row < rows; ++row, x += Length) {
+template <class How, int Length, class Terms>
+HWY_NOINLINE void fold_short_rows(Terms x, int rows, Real* HWY_RESTRICT y) {
+  for (int row = 0; row < rows; ++row, x = x + Length) {
     Real total = x[0];
     for (int i = 1; i < Length; ++i) total = How::fold(total, x[i]);
     y[row] = total;
   }
 }
 
-template <int Length>
-HWY_NOINLINE void fill_short_rows(const Real* HWY_RESTRICT x, int rows, Real* HWY_RESTRICT y) {
-  for (int row = 0; row < rows; ++row, y += Length) {
-    for (int i = 0; i < Length; ++i) y[i] = x[row];
+// Folds rows that lie `step` apart into y. It goes along a few rows at a time, since memory is
+// read fastest in order, and halves a tall matrix, which keeps a sum's rounding error small.
+template <class How, class Terms>
+HWY_FLATTEN void fold_columns(Terms x, int rows, std::ptrdiff_t step, int columns, Real* y) {
+  const int together = step <= 4 * lanes ? terms_per_part : 8;
+  if (rows > together * terms_per_part) {
+    std::array<Real, 1024> lower;
+    for (int left = 0; left < columns; left += lower.size()) {
+      const int width = std::min<int>(lower.size(), columns - left);
+      fold_columns<How>(x + left, rows / 2, step, width, y + left);
+      fold_columns<How>(x + left + rows / 2 * step, rows - rows / 2, step, width, lower.data());
+      for (int j = 0; j < width; ++j) y[left + j] = How::fold(y[left + j], lower[j]);
+    }
+    return;
+  }
+  for (int top = 0; top == 0 || top < rows; top += together) {
+    for_each_chunk(columns, [=](auto at) HWY_ATTR {
+      const V part = fold_few<How>(x + top * step, std::min(together, rows - top), step, at);
+      at.store(top == 0 ? part : How::fold(at.load(y), part), y);
+    });
   }
 }
 
 // Of the inner axis, only the first `columns` are computed.
-template <class How>
-HWY_FLATTEN void fold_axis(const Real* x, Around axis, int columns, Real* y) {
+template <class How, class Terms>
+HWY_FLATTEN void fold_axis(Terms x, Around axis, int columns, Real* y) {
   if (axis.inner == 1) {
     if (axis.length == 1) return fold_short_rows<How, 1>(x, axis.outer, y);
     if (axis.length == 2) return fold_short_rows<How, 2>(x, axis.outer, y);
@@ -93,44 +148,30 @@ HWY_FLATTEN void fold_axis(const Real* x, Around axis, int columns, Real* y) {
     for (int i = 0; i < axis.outer; ++i) y[i] = fold_row<How>(x + i * axis.length, axis.length);
     return;
   }
-  for (int i = 0; i < axis.outer; ++i, x += axis.length * axis.inner, y += axis.inner) {
-    for_each_chunk(columns, [=](auto at) HWY_ATTR {
-      at.store(fold_vectors<How>(x, axis.length, axis.inner, at), y);
-    });
+  for (int i = 0; i < axis.outer; ++i) {
+    fold_columns<How>(x + i * axis.length * axis.inner, axis.length, axis.inner, columns,
+                      y + i * axis.inner);
   }
 }
 
 void sum_axis(const Real* x, Around axis, int columns, Real* y) {
-  fold_axis<Sum>(x, axis, columns, y);
+  fold_axis<Sum>(Values{x}, axis, columns, y);
 }
-void max_axis(const Real* x, Around axis, Real* y) { fold_axis<Max>(x, axis, axis.inner, y); }
-
-HWY_FLATTEN void repeat_axis(const Real* x, Around axis, Real* y) {
-  if (axis.inner == 1) {
-    if (axis.length == 2) return fill_short_rows<2>(x, axis.outer, y);
-    if (axis.length == 3) return fill_short_rows<3>(x, axis.outer, y);
-    if (axis.length == 4) return fill_short_rows<4>(x, axis.outer, y);
-    for (int i = 0; i < axis.outer; ++i, y += axis.length) {
-      for_each_chunk(axis.length, [y, value = x[i]](auto at) HWY_ATTR { at.store(all(value), y); });
-    }
-    return;
-  }
-  for (int i = 0; i < axis.outer; ++i, x += axis.inner) {
-    for (int copy = 0; copy < axis.length; ++copy, y += axis.inner) {
-      for_each_chunk(axis.inner, [=](auto at) HWY_ATTR { at.store(at.load(x), y); });
-    }
-  }
+void max_axis(const Real* x, Around axis, Real* y) {
+  fold_axis<Extreme<1>>(Values{x}, axis, axis.inner, y);
+}
+void min_axis(const Real* x, Around axis, Real* y) {
+  fold_axis<Extreme<-1>>(Values{x}, axis, axis.inner, y);
+}
+void dot_axis(const Real* a, const Real* b, Around axis, Real* y) {
+  fold_axis<Sum>(Products{a, b}, axis, axis.inner, y);
 }
 
 HWY_FLATTEN double sum_squares(const Real* x, int size) {
+  constexpr int each = terms_per_part * lanes;
   double total = 0;
-  for (int first = 0; first < size; first += terms_per_part * lanes) {
-    V part = all(0);
-    for_each_chunk(std::min(size - first, terms_per_part * lanes), [&](auto at) HWY_ATTR {
-      const V values = at.load(x + first);
-      part = hn::Add(part, hn::Mul(values, values));
-    });
-    total += Sum::of_lanes(part);
+  for (int i = 0; i < size; i += each) {
+    total += fold_row<Sum>(Products{x + i, x + i}, std::min(each, size - i));
   }
   return total;
 }
@@ -144,7 +185,8 @@ namespace tapewalk::kernels {
 
 HWY_EXPORT(sum_axis);
 HWY_EXPORT(max_axis);
-HWY_EXPORT(repeat_axis);
+HWY_EXPORT(min_axis);
+HWY_EXPORT(dot_axis);
 HWY_EXPORT(sum_squares);
 
 void sum(In x, Around axis, Out y) {
@@ -156,8 +198,10 @@ void sum(In x, Around axis, Out y) {
 
 void max(In x, Around axis, Out y) { HWY_DYNAMIC_DISPATCH(max_axis)(x.data(), axis, y.data()); }
 
-void repeat(In x, Around axis, Out y) {
-  HWY_DYNAMIC_DISPATCH(repeat_axis)(x.data(), axis, y.data());
+void min(In x, Around axis, Out y) { HWY_DYNAMIC_DISPATCH(min_axis)(x.data(), axis, y.data()); }
+
+void sum_of_products(In a, In b, Around axis, Out y) {
+  HWY_DYNAMIC_DISPATCH(dot_axis)(a.data(), b.data(), axis, y.data());
 }
 
 double sum_of_squares(In x) {

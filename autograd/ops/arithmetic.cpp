@@ -1,36 +1,52 @@
-// binary() records each op, and sums the gradient of an operand that was stretched. A rule calls
-// sum_to itself only to do the rest of its work on the smaller shape.
+// Each op is its name, its operands, its formula on plain numbers, and its rule. elementwise()
+// sums the gradient of an operand that was broadcast; a rule calls sum_to itself only to do the
+// rest of its work on the smaller shape.
 
-#include "autograd/ops/recording.hpp"
+#include "autograd/elementwise.hpp"
 
 namespace tapewalk {
 
 Var operator+(Var a, Var b) {
-  return binary("add", Binary::add, a, b, [](const Backward& back) { return back.gradient; });
+  const auto add = [](Real x, Real y) { return x + y; };
+  const auto rule = [](const Backward& back) { return back.gradient; };
+  return elementwise("add", a, b, add, rule);
 }
 
 Var operator-(Var a, Var b) {
-  return binary("subtract", Binary::subtract, a, b, [=](const Backward& back) {
+  const auto subtract = [](Real x, Real y) { return x - y; };
+  const auto rule = [=](const Backward& back) {
     return back.input == 0 ? back.gradient : -sum_to(back.gradient, b.shape());
-  });
+  };
+  return elementwise("subtract", a, b, subtract, rule);
 }
 
 // d(ab)/da = b and d(ab)/db = a
 Var operator*(Var a, Var b) {
-  return binary("multiply", Binary::multiply, a, b,
-                [=](const Backward& back) { return back.gradient * (back.input == 0 ? b : a); });
+  const auto multiply = [](Real x, Real y) { return x * y; };
+  const auto rule = [=](const Backward& back) { return back.gradient * (back.input == 0 ? b : a); };
+  return elementwise("multiply", a, b, multiply, rule);
 }
 
 // d(a/b)/da = 1/b and d(a/b)/db = -(a/b)/b
 Var operator/(Var a, Var b) {
-  return binary("divide", Binary::divide, a, b, [=](const Backward& back) {
+  const auto divide = [](Real x, Real y) { return x / y; };
+  const auto rule = [=](const Backward& back) {
     if (back.input == 0) return back.gradient / b;
     return -sum_to(back.gradient * back.result, b.shape()) / b;
-  });
+  };
+  return elementwise("divide", a, b, divide, rule);
 }
 
 Var operator-(Var x) {
-  return unary("negate", Unary::negate, x, [](const Backward& back) { return -back.gradient; });
+  const auto negate = [](Real v) { return -v; };
+  const auto rule = [](const Backward& back) { return -back.gradient; };
+  return elementwise("negate", x, negate, rule);
+}
+
+Var square(Var x) {
+  const auto squared = [](Real v) { return v * v; };
+  const auto rule = [=](const Backward& back) { return 2 * back.gradient * x; };
+  return elementwise("square", x, squared, rule);
 }
 
 }  // namespace tapewalk

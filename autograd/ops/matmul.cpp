@@ -1,4 +1,6 @@
-#include "autograd/ops/recording.hpp"
+#include "autograd/broadcast.hpp"
+#include "autograd/kernels/loops.hpp"
+#include "autograd/ops/ops.hpp"
 
 namespace tapewalk {
 namespace {
@@ -8,41 +10,63 @@ struct Factor {
   Var x;
   bool is_transposed = false;
 
-  Factor transposed() const { return {x, !is_transposed}; }
-  int rows() const { return x.shape()[is_transposed ? -1 : -2]; }
-  int columns() const { return x.shape()[is_transposed ? -2 : -1]; }
-
-  kernels::Matrix matrix(int index) const {
-    const Shape& shape = x.shape();
-    const Real* data = x.values().data() + index * shape[-2] * shape[-1];
-    const auto stored = kernels::Matrix::of(data, shape[-2], shape[-1]);
+  kernels::Matrix first_matrix() const {
+    const auto stored = kernels::Matrix::of(x.values().data(), x.shape()[-2], x.shape()[-1]);
     return is_transposed ? stored.transposed() : stored;
   }
 };
 
-// C = A B for each matrix of a batch. With G = dL/dC: dL/dA = G B^T and dL/dB = A^T G. An operand
-// that is stored transposed needs the transpose of that: B G^T, or G^T A.
-Var product(Factor a, Factor b) {
-  const int size = a.rows() * b.columns();
-  return record(
-      "matmul", a.x.shape().without(-1).with(-1, a.rows()).with_new_axis(-1, b.columns()),
-      {a.x, b.x},
-      [&](std::span<Real> c) {
-        for (int i = 0; i * size < std::ssize(c); ++i) {
-          kernels::matmul(a.matrix(i), b.matrix(i), nullptr, &c[i * size]);
-        }
-      },
-      [=](const Backward& back) {
-        const Factor g{back.gradient};
-        if (back.input == 0) {
-          return a.is_transposed ? product(b, g.transposed()) : product(g, b.transposed());
-        }
-        return b.is_transposed ? product(g.transposed(), a) : product(a.transposed(), g);
-      });
+template <class Lambda>
+Var record_product(Factor a, Factor b, Lambda rule);
+
+Var times_transposed(Var a, Var b);  // A B^T
+Var transposed_times(Var a, Var b);  // A^T B
+
+// C = A B. With G = dL/dC: dL/dA = G B^T and dL/dB = A^T G.
+Var times(Var a, Var b) {
+  return record_product({a}, {b}, [=](const Backward& back) {
+    return back.input == 0 ? times_transposed(back.gradient, b)
+                           : transposed_times(a, back.gradient);
+  });
+}
+
+// Those two products are ops as well, and the same formula gives their rules.
+Var times_transposed(Var a, Var b) {
+  return record_product({a}, {b, true}, [=](const Backward& back) {
+    return back.input == 0 ? times(back.gradient, b) : transposed_times(back.gradient, a);
+  });
+}
+
+Var transposed_times(Var a, Var b) {
+  return record_product({a, true}, {b}, [=](const Backward& back) {
+    return back.input == 0 ? times_transposed(b, back.gradient) : times(a, back.gradient);
+  });
+}
+
+// One product for each pair of matrices in a batch.
+template <class Lambda>
+Var record_product(Factor a, Factor b, Lambda rule) {
+  const kernels::Matrix left = a.first_matrix();
+  const kernels::Matrix right = b.first_matrix();
+  const int m = left.rows, k = left.columns, n = right.columns;
+  const auto forward = [&](std::span<Real> c) {
+    if (std::ssize(c) == m * n) return kernels::matmul(left, right, nullptr, c.data());
+    if (c.empty()) return;
+    kernels::Team(std::ssize(c) / (m * n), std::int64_t{m} * k * n).run([&](kernels::Task task) {
+      kernels::Matrix each_left = left, each_right = right;
+      each_left.data += task.item * m * k;
+      each_right.data += task.item * k * n;
+      kernels::matmul(each_left, each_right, nullptr, c.data() + task.item * m * n);
+    });
+  };
+  const Shape shape = a.x.shape().without(-1).with(-1, m).with_new_axis(-1, n);
+  return record("matmul", shape, {a.x, b.x}, forward, rule);
 }
 
 // [..., n] as one matrix of rows.
-Var as_rows(Var x) { return reshape(x, {x.shape().without(-1).size(), x.shape()[-1]}); }
+Var as_rows(Var x) {
+  return x.shape().rank() == 2 ? x : reshape(x, Shape{x.shape().without(-1).size(), x.shape()[-1]});
+}
 
 // An x that is not a matrix is treated as one, if the shapes allow.
 [[gnu::noinline]] Var linear_of_other_rank(Var x, Var weight, Var bias) {
@@ -55,24 +79,6 @@ Var as_rows(Var x) { return reshape(x, {x.shape().without(-1).size(), x.shape()[
 }
 
 }  // namespace
-
-Var matmul(Var a, Var b) {
-  const Shape& left = a.shape();
-  const Shape& right = b.shape();
-  require(left.rank() > 0 && right.rank() > 0 && left[-1] == right[right.rank() == 1 ? 0 : -2],
-          "matmul: {} times {}: the first must have as many columns as the second has rows", left,
-          right);
-  if (right.rank() == 1) return reshape(matmul(a, reshape(b, {right[0], 1})), left.without(-1));
-  if (right.rank() == 2) return reshape(product({as_rows(a)}, {b}), left.with(-1, right[1]));
-  if (left.rank() == 1) return reshape(matmul(as_rows(a), b), right.without(-2));
-
-  const Shape batch =
-      common_shape("matmul's batch", left.without(-1).without(-1), right.without(-1).without(-1));
-  const auto batched = [&](Var x) {
-    return broadcast_to(x, batch.with_new_axis(-1, x.shape()[-2]).with_new_axis(-1, x.shape()[-1]));
-  };
-  return product({batched(a)}, {batched(b)});
-}
 
 // Y = X W^T + b. With G = dL/dY: dL/dX = G W, dL/dW = G^T X, and dL/db is the sum of G's rows.
 Var linear(Var x, Var weight, Var bias) {
@@ -89,10 +95,36 @@ Var linear(Var x, Var weight, Var bias) {
       "linear", {in[0], w[0]}, {x, weight, bias},
       [&](std::span<Real> y) { kernels::matmul(inputs, weights, biases, y.data()); },
       [=](const Backward& back) {
-        const Factor g{back.gradient};
-        if (back.input == 0) return product(g, {weight});
-        return back.input == 1 ? product(g.transposed(), {x}) : sum(back.gradient, 0);
+        if (back.input == 0) return times(back.gradient, weight);
+        return back.input == 1 ? transposed_times(back.gradient, x) : sum(back.gradient, 0);
       });
+}
+
+Var linear(Var x, Var weight) {
+  const Shape& in = x.shape();
+  const Shape& w = weight.shape();
+  require(in.rank() > 0 && w.rank() == 2 && in[-1] == w[1],
+          "linear: x [...,in] and weight [out,in] do not fit: they are {} and {}", in, w);
+  return reshape(times_transposed(as_rows(x), weight), in.with(-1, w[0]));
+}
+
+// NumPy's cases, each brought to two batches of matrices.
+Var matmul(Var a, Var b) {
+  const Shape& left = a.shape();
+  const Shape& right = b.shape();
+  require(left.rank() > 0 && right.rank() > 0 && left[-1] == right[right.rank() == 1 ? 0 : -2],
+          "matmul: {} times {}: the first must have as many columns as the second has rows", left,
+          right);
+  if (right.rank() == 1) return reshape(matmul(a, reshape(b, {right[0], 1})), left.without(-1));
+  if (right.rank() == 2) return reshape(times(as_rows(a), b), left.with(-1, right[1]));
+  if (left.rank() == 1) return reshape(matmul(as_rows(a), b), right.without(-2));
+
+  const Shape batch =
+      common_shape("matmul's batch", left.without(-1).without(-1), right.without(-1).without(-1));
+  const auto batched = [&](Var x) {
+    return broadcast_to(x, batch.with_new_axis(-1, x.shape()[-2]).with_new_axis(-1, x.shape()[-1]));
+  };
+  return times(batched(a), batched(b));
 }
 
 }  // namespace tapewalk

@@ -1,92 +1,83 @@
-#include "autograd/ops/recording.hpp"
+#include "autograd/broadcast.hpp"
+#include "autograd/fused.hpp"
 
 namespace tapewalk {
-namespace {
-
-Shape reduced(const Shape& shape, int axis, Axis then) {
-  return then == Axis::keep ? shape.with(axis, 1) : shape.without(axis);
-}
-
-// Copies each element of a reduction's result back over the elements of x that it came from.
-Var spread(Var y, Var x, int axis) {
-  return broadcast_to(reshape(y, x.shape().with(axis, 1)), x.shape());
-}
-
-Var flat(Var x) { return reshape(x, {x.size()}); }
-
-bool is_last(int axis, Var x) { return x.shape().position(axis) == x.shape().rank() - 1; }
-
-// The forward of softmax and log_softmax.
-auto softmax_of(Var x, kernels::Result result) {
-  require(x.shape()[-1] > 0, "softmax: {} has nothing to choose from along that axis", x.shape());
-  return [=](std::span<Real> y) { kernels::softmax(x.values(), x.shape()[-1], result, y); };
-}
-
-}  // namespace
 
 // Every term of a sum has derivative 1, so each gets the result's gradient.
 Var sum(Var x) {
-  return record(
-      "sum", {}, {x},
-      [&](std::span<Real> y) {
-        kernels::sum(x.values(), {1, x.size(), 1}, y);
-      },
-      [=](const Backward& back) { return broadcast_to(back.gradient, x.shape()); });
+  const auto forward = [&](std::span<Real> y) { kernels::sum(x.values(), {1, x.size(), 1}, y); };
+  const auto rule = [=](const Backward& back) { return broadcast_to(back.gradient, x.shape()); };
+  return record("sum", {}, {x}, forward, rule);
 }
 
-Var sum(Var x, int axis, Axis then) {
+Var sum(Var x, const Axes& axes, Axis then) {
+  const Shape kept = axes.reduce("sum", x.shape(), keepdims);
+  const auto forward = [&](std::span<Real> y) { reduce_into(kernels::sum, x, kept, y); };
   return record(
-      "sum", reduced(x.shape(), axis, then), {x},
-      [&](std::span<Real> y) { kernels::sum(x.values(), around(x.shape(), axis), y); },
-      [=](const Backward& back) { return spread(back.gradient, x, axis); });
+      "sum", axes.reduce("sum", x.shape(), then), {x}, forward,
+      [=](const Backward& back) { return broadcast_to(reshape(back.gradient, kept), x.shape()); });
 }
 
 Var mean(Var x) { return sum(x) / x.size(); }
 
-Var mean(Var x, int axis, Axis then) { return sum(x, axis, then) / x.shape()[axis]; }
-
-Var max(Var x) { return max(flat(x), 0); }
-
-// The gradient goes to the largest element, and equal ones share it.
-Var max(Var x, int axis, Axis then) {
-  require(x.shape()[axis] > 0, "max: axis {} of {} is empty", axis, x.shape());
-  return record(
-      "max", reduced(x.shape(), axis, then), {x},
-      [&](std::span<Real> y) { kernels::max(x.values(), around(x.shape(), axis), y); },
-      [=](const Backward& back) {
-        const Var is_largest = equal(x, spread(back.result, x, axis));
-        return is_largest * spread(back.gradient / sum(is_largest, axis, then), x, axis);
-      });
+Var mean(Var x, const Axes& axes, Axis then) {
+  axes.marks("mean", x.shape());
+  return sum(x, axes, then) / axes.count(x.shape());
 }
 
-Var logsumexp(Var x) { return logsumexp(flat(x), 0); }
+// The gradient goes to the element that was chosen, and is divided evenly among equal ones.
+static Var extreme(const char* op, ReductionKernel kernel, Var x, const Axes& axes, Axis then) {
+  const Shape kept = axes.reduce(op, x.shape(), keepdims);
+  require(axes.count(x.shape()) > 0, "{}: {} has nothing to choose from", op, x.shape());
+  const auto forward = [&](std::span<Real> y) { reduce_into(kernel, x, kept, y); };
+  return record(op, axes.reduce(op, x.shape(), then), {x}, forward, [=](const Backward& back) {
+    const Var is_chosen = equal(x, reshape(back.result, kept));
+    return where(is_chosen, reshape(back.gradient, kept) / sum_to(is_chosen, kept), 0);
+  });
+}
+
+Var max(Var x) { return max(x, Axes::all_of(x.shape())); }
+Var min(Var x) { return min(x, Axes::all_of(x.shape())); }
+Var max(Var x, const Axes& axes, Axis then) { return extreme("max", kernels::max, x, axes, then); }
+Var min(Var x, const Axes& axes, Axis then) { return extreme("min", kernels::min, x, axes, then); }
+
+Var logsumexp(Var x) { return logsumexp(x, Axes::all_of(x.shape())); }
 
 // Shifting by the largest keeps e^x at most 1. The shift is kept finite, so that a row of
 // -infinity gives -infinity and not NaN.
-Var logsumexp(Var x, int axis, Axis then) {
+Var logsumexp(Var x, const Axes& axes, Axis then) {
+  const Shape shape = axes.reduce("logsumexp", x.shape(), then);
   const Real largest = std::numeric_limits<Real>::max();
-  const Var shift = clamp(detach(max(x, axis, keepdims)), -largest, largest);
-  return reshape(shift + log(sum(exp(x - shift), axis, keepdims)), reduced(x.shape(), axis, then));
+  const Var shift = clamp(detach(max(x, axes, keepdims)), -largest, largest);
+  return reshape(shift + log(sum(exp(x - shift), axes, keepdims)), shape);
 }
 
-// y_i = e^x_i / sum_j e^x_j, so dL/dx_i = y_i (g_i - sum_j g_j y_j).
-Var softmax(Var x, int axis) {
-  if (!is_last(axis, x)) return transpose(softmax(transpose(x, axis, -1)), axis, -1);
-  return record("softmax", x.shape(), {x}, softmax_of(x, kernels::Result::probabilities),
-                [](const Backward& back) {
-                  const Var g = back.gradient, y = back.result;
-                  return y * (g - sum(g * y, -1, keepdims));
-                });
+// softmax      y_i = e^x_i / sum_j e^x_j        dL/dx_i = y_i (g_i - sum_j g_j y_j)
+// log_softmax  y_i = x_i - log sum_j e^x_j      dL/dx_i = g_i - e^y_i sum_j g_j
+static Var softmax_as(const char* op, kernels::Result result, Var x, int axis) {
+  const kernels::Around along = around(x.shape(), x.shape().position(axis, op));
+  require(along.length > 0, "{}: {} has nothing to choose from along that axis", op, x.shape());
+  if (along.inner > kernels::most_softmax_columns) {
+    return transpose(softmax_as(op, result, transpose(x, axis, -1), -1), axis, -1);
+  }
+  return record_fused(
+      op, x.shape(), {x},
+      [&](std::span<Real> y) { kernels::softmax(x.values(), along, result, y); },
+      [=](const Backward& back, std::span<Real> dx) {
+        kernels::softmax_gradient(back.result.values(), back.gradient.values(), along, result, dx);
+      },
+      [=](const std::vector<Var>& in) {
+        const Var logarithms = in[0] - logsumexp(in[0], axis, keepdims);
+        return result == kernels::Result::logarithms ? logarithms : exp(logarithms);
+      });
 }
 
-// y_i = x_i - log sum_j e^x_j, so dL/dx_i = g_i - e^y_i sum_j g_j.
-Var log_softmax(Var x, int axis) {
-  if (!is_last(axis, x)) return transpose(log_softmax(transpose(x, axis, -1)), axis, -1);
-  return record("log_softmax", x.shape(), {x}, softmax_of(x, kernels::Result::logarithms),
-                [](const Backward& back) {
-                  const Var g = back.gradient, y = back.result;
-                  return g - exp(y) * sum(g, -1, keepdims);
-                });
+Var softmax(Var x, Integer axis) {
+  return softmax_as("softmax", kernels::Result::probabilities, x, axis);
+}
+
+Var log_softmax(Var x, Integer axis) {
+  return softmax_as("log_softmax", kernels::Result::logarithms, x, axis);
 }
 
 }  // namespace tapewalk

@@ -1,144 +1,115 @@
 // Ops that rearrange or repeat elements. Each rule undoes the rearrangement on the gradient.
 
-#include "autograd/ops/recording.hpp"
+#include <algorithm>
+
+#include "autograd/broadcast.hpp"
+#include "autograd/ops/ops.hpp"
 
 namespace tapewalk {
 namespace {
 
-// The length of an axis counted from the end, where a shape that has no such axis counts as 1.
-int length_or_one(const Shape& shape, int axis) { return -axis <= shape.rank() ? shape[axis] : 1; }
+// An axis of a permuted copy: its length, and how far a step along it goes in x and in y.
+struct Stride {
+  int length, from, to;
+};
 
-// Repeats x, whose axis has length 1, along that axis.
-Var repeat(Var x, const Shape& shape, kernels::Around axis) {
-  return record(
-      "broadcast_to", shape, {x}, [&](std::span<Real> y) { kernels::repeat(x.values(), axis, y); },
-      [=](const Backward& back) { return sum_to(back.gradient, x.shape()); });
-}
-
-// Swaps an axis with the one after it.
-Var swap_with_next(Var x, int axis) {
-  const Shape& shape = x.shape();
-  const int rows = shape[axis];
-  const int columns = shape[axis + 1];
-  const int inner = around(shape, axis + 1).inner;
-  const auto forward = [&](std::span<Real> y) {
-    const Real* from = x.values().data();
-    for (int start = 0; start < x.size(); start += rows * columns * inner) {
-      if (inner == 1) {
-        kernels::transpose(from + start, rows, columns, &y[start]);
-        continue;
-      }
-      for (int i = 0; i < rows; ++i) {
-        for (int j = 0; j < columns; ++j) {
-          std::copy_n(from + start + (i * columns + j) * inner, inner,
-                      &y[start + (j * rows + i) * inner]);
-        }
-      }
-    }
-  };
-  return record("transpose", shape.without(axis).with_new_axis(axis + 1, rows), {x}, forward,
-                [=](const Backward& back) { return swap_with_next(back.gradient, axis); });
+// The kernels take the last two axes: rows that are unbroken in both, or else a transposition.
+void copy_permuted(std::span<const Stride> axes, const Real* x, Real* y) {
+  const Stride a = axes[0], b = axes[1];
+  if (axes.size() > 2) {
+    for (int i = 0; i < a.length; ++i) copy_permuted(axes.subspan(1), x + i * a.from, y + i * a.to);
+  } else if (b.from == 1) {
+    kernels::copy_rows({x, a.from}, a.length, b.length, {y, a.to});
+  } else {
+    kernels::transpose({x, b.from}, b.length, a.length, {y, a.to});
+  }
 }
 
 }  // namespace
-
-bool stretches_to(const Shape& from, const Shape& to) {
-  if (from.rank() > to.rank()) return false;
-  for (int axis = -from.rank(); axis < 0; ++axis) {
-    if (from[axis] != to[axis] && from[axis] != 1) return false;
-  }
-  return true;
-}
-
-const Shape& common_shape(const char* op, const Shape& a, const Shape& b) {
-  if (stretches_to(b, a)) return a;
-  if (stretches_to(a, b)) return b;
-  Shape both;
-  for (int axis = -std::max(a.rank(), b.rank()); axis < 0; ++axis) {
-    const int left = length_or_one(a, axis);
-    const int right = length_or_one(b, axis);
-    require(left == right || left == 1 || right == 1,
-            "{}: shapes {} and {} do not match: from the last axis on, lengths must be equal or 1",
-            op, a, b);
-    both.append(left == 1 ? right : left);
-  }
-  fail(
-      "{}: shapes {} and {} would both be stretched, to {}. To pair their elements, reshape one to "
-      "match the other; if you do mean {}, say so with broadcast_to",
-      op, a, b, both, both);
-}
-
-kernels::Around around(const Shape& shape, int axis) {
-  const int middle = shape.position(axis);
-  Shape before;
-  Shape after;
-  for (int i = 0; i < middle; ++i) before.append(shape[i]);
-  for (int i = middle + 1; i < shape.rank(); ++i) after.append(shape[i]);
-  return {before.size(), shape[middle], after.size()};
-}
-
-// The kernel repeats along one run of neighbouring axes. Anything else, such as [3,1] stretched to
-// [2,3,4], is written out first.
-Operands line_up(Var a, Var b, const Shape& common) {
-  const Shape& shorter = a.shape() == common ? b.shape() : a.shape();
-  kernels::Around run{1, 1, 1};
-  for (int axis = -common.rank(); axis < 0; ++axis) {
-    const bool is_stretched = length_or_one(shorter, axis) != common[axis];
-    if (common.size() == 0 || (is_stretched && run.inner > 1)) {
-      return {broadcast_to(a, common).values(), broadcast_to(b, common).values()};
-    }
-    if (is_stretched) {
-      run.length *= common[axis];
-    } else if (run.length == 1) {  // The run has not begun.
-      run.outer *= common[axis];
-    } else {
-      run.inner *= common[axis];
-    }
-  }
-  return {a.values(), b.values(), run};
-}
 
 Var reshape(Var x, const Shape& shape) {
   if (x.shape() == shape) return x;
   require(x.size() == shape.size(), "reshape: {} has {} elements, but {} has {}", x.shape(),
           x.size(), shape, shape.size());
-  return record("reshape", shape, {x}, copy_of(x),
-                [=](const Backward& back) { return reshape(back.gradient, x.shape()); });
+  const auto rule = [=](const Backward& back) { return reshape(back.gradient, x.shape()); };
+  return x.tape().record_view("reshape", shape, x, 0, rule);
 }
 
-// Carries the first axis up to the second's place, and then the second down to the first's.
-Var transpose(Var x, int axis, int other_axis) {
-  const int first = std::min(x.shape().position(axis), x.shape().position(other_axis));
-  const int second = std::max(x.shape().position(axis), x.shape().position(other_axis));
-  for (int i = first; i < second; ++i) x = swap_with_next(x, i);
-  for (int i = second - 2; i >= first; --i) x = swap_with_next(x, i);
-  return x;
+Var reshape(Var x, std::initializer_list<Integer> lengths) {
+  Shape shape;
+  int open_axis = -1;
+  for (const int length : lengths) {
+    require(length >= 0 || (length == -1 && open_axis < 0),
+            "reshape: one length may be -1, and the others must be 0 or more");
+    if (length < 0) open_axis = shape.rank();
+    shape.append(std::abs(length));
+  }
+  if (open_axis < 0) return reshape(x, shape);
+  require(shape.size() > 0 && x.size() % shape.size() == 0,
+          "reshape: no length for the -1 fits the {} elements of {}, since the others make {}",
+          x.size(), x.shape(), shape.size());
+  return reshape(x, shape.with(open_axis, x.size() / shape.size()));
 }
 
+Var transpose(Var x, Integer axis, Integer other_axis) {
+  Axes order = Axes::all_of(x.shape());
+  std::swap(order[x.shape().position(axis, "transpose")],
+            order[x.shape().position(other_axis, "transpose")]);
+  return permute(x, order);
+}
+
+Var permute(Var x, const Axes& order) {
+  const Shape& from = x.shape();
+  order.marks("permute", from);
+  require(order.size() == from.rank(), "permute: {} has {} axes, not {}", from, from.rank(),
+          order.size());
+  Shape shape;
+  Axes inverse = order;
+  for (int i = 0; i < order.size(); ++i) {
+    shape.append(from[order[i]]);
+    inverse[from.position(order[i])] = i;
+  }
+
+  // Axes that are neighbours in both x and y are copied as one.
+  std::array<Stride, Shape::max_rank> axes{};
+  int count = 0;
+  for (int i = 0; i < shape.rank(); ++i) {
+    Stride next{shape[i], around(from, order[i]).inner, around(shape, i).inner};
+    if (next.length == 1) continue;
+    if (count > 0 && axes[count - 1].from == next.from * next.length) {
+      next.length *= axes[--count].length;
+    }
+    axes[count++] = next;
+  }
+  if (count < 2 || x.size() == 0) return reshape(x, shape);
+  for (int i = 0; i < count - 2; ++i) {  // The axis that is unbroken in x goes among the last two.
+    if (axes[i].from == 1) std::swap(axes[i], axes[i + 1]);
+  }
+  const auto forward = [&](std::span<Real> y) {
+    copy_permuted(std::span(axes).first(count), x.values().data(), y.data());
+  };
+  return record("permute", shape, {x}, forward,
+                [=](const Backward& back) { return permute(back.gradient, inverse); });
+}
+
+// Repeating and summing are each other's rule.
 Var broadcast_to(Var x, const Shape& shape) {
   if (x.shape() == shape) return x;
-  require(stretches_to(x.shape(), shape), "broadcast_to: {} cannot be stretched to {}", x.shape(),
+  require(broadcasts_to(x.shape(), shape), "broadcast_to: {} cannot be broadcast to {}", x.shape(),
           shape);
-  if (x.size() == 1) return repeat(x, shape, {1, shape.size(), 1});
-  for (int axis = -1; axis >= -shape.rank(); --axis) {
-    const Shape& now = x.shape();
-    if (-axis <= now.rank() && now[axis] == shape[axis]) continue;
-    const Shape next =
-        -axis > now.rank() ? now.with_new_axis(0, shape[axis]) : now.with(axis, shape[axis]);
-    x = repeat(x, next, around(next, axis));
-  }
-  return x;
+  if (x.size() == shape.size()) return reshape(x, shape);
+  return record(
+      "broadcast_to", shape, {x}, [&](std::span<Real> y) { broadcast_into(x, shape, y); },
+      [=](const Backward& back) { return sum_to(back.gradient, x.shape()); });
 }
 
 Var sum_to(Var x, const Shape& shape) {
   if (x.shape() == shape) return x;
-  require(stretches_to(shape, x.shape()), "sum_to: {} cannot be summed to {}", x.shape(), shape);
-  if (shape.size() == 1) return reshape(sum(x), shape);
-  while (x.shape().rank() > shape.rank()) x = sum(x, 0);
-  for (int axis = 0; axis < shape.rank(); ++axis) {
-    if (x.shape()[axis] != shape[axis]) x = sum(x, axis, keepdims);
-  }
-  return x;
+  require(broadcasts_to(shape, x.shape()), "sum_to: {} cannot be summed to {}", x.shape(), shape);
+  if (x.size() == shape.size()) return reshape(x, shape);
+  return record(
+      "sum", shape, {x}, [&](std::span<Real> y) { reduce_into(kernels::sum, x, shape, y); },
+      [=](const Backward& back) { return broadcast_to(back.gradient, x.shape()); });
 }
 
 }  // namespace tapewalk

@@ -5,8 +5,9 @@
 #include <hwy/targets.h>
 
 #include <cmath>
-#include <numbers>
 
+#include "autograd/kernels/loops.hpp"
+#include "autograd/kernels/simd_math.hpp"
 #include "autograd/tensor.hpp"
 #include "base/parallel.hpp"
 #include "tests/support.hpp"
@@ -43,116 +44,35 @@ class Kernel : public testing::TestWithParam<std::int64_t> {
   Random random_{3};
 };
 
-TEST_P(Kernel, Unary) {
-  const std::vector<std::pair<Unary, double (*)(double)>> twins{
-      {Unary::negate, [](double x) { return -x; }},
-      {Unary::abs, std::abs},
-      {Unary::sqrt, std::sqrt},
-      {Unary::exp, std::exp},
-      {Unary::log, std::log},
-      {Unary::sin, std::sin},
-      {Unary::cos, std::cos},
-      {Unary::tanh, std::tanh},
-      {Unary::erf, std::erf},
-      {Unary::gelu, [](double x) { return x * (std::erfc(-x / std::numbers::sqrt2) / 2); }},
-      {Unary::sigmoid, [](double x) { return 1 / (1 + std::exp(-x)); }},
-      {Unary::relu, [](double x) { return x < 0 ? 0 : x; }},
-      {Unary::softplus, [](double x) { return x > 40 ? x : std::log1p(std::exp(x)); }}};
-  std::vector<std::vector<Real>> inputs{
-      {0,    -0.0, 1e-40, 1e-20, 8,   9,    -87,   88,       89,        104,
-       -104, 709,  710,   -750,  1e6, 3e38, -3e38, infinity, -infinity, NAN},
-      draw(2000, 12)};
-  for (const int size : sizes) inputs.push_back(draw(size));
-  for (const auto& [f, twin] : twins) {
-    for (const std::vector<Real>& x : inputs) {
-      std::vector<Real> y(x.size());
-      map(f, x, y);
-      for (std::size_t i = 0; i < x.size(); ++i) {
-        ASSERT_TRUE(agrees(y[i], twin(x[i])))
-            << "function " << int(f) << " of " << x[i] << " gave " << y[i];
-        ASSERT_FALSE(f == Unary::tanh && std::abs(y[i]) > 1) << x[i];
-      }
-    }
-  }
-}
-
-TEST_P(Kernel, TanhNeverPassesOne) {
-  std::vector<Real> x(100'000);
-  for (Real& value : x) value = random_.uniform(6, 10);
-  map(Unary::tanh, x, x);
-  EXPECT_LE(std::ranges::max(x), 1);
-}
-
-TEST_P(Kernel, Binary) {
-  const std::vector<std::pair<Binary, double (*)(double, double)>> twins{
-      {Binary::add, [](double a, double b) { return a + b; }},
-      {Binary::subtract, [](double a, double b) { return a - b; }},
-      {Binary::multiply, [](double a, double b) { return a * b; }},
-      {Binary::divide, [](double a, double b) { return a / b; }},
-      {Binary::minimum,
-       [](double a, double b) { return std::isnan(a + b) ? NAN : std::min(a, b); }},
-      {Binary::maximum,
-       [](double a, double b) { return std::isnan(a + b) ? NAN : std::max(a, b); }},
-      {Binary::greater, [](double a, double b) -> double { return a > b; }},
-      {Binary::equal, [](double a, double b) -> double { return a == b; }},
-      {Binary::step, [](double a, double b) { return (a > b) + 0.5 * (a == b); }},
-      {Binary::keep_if_positive, [](double a, double b) { return b > 0 ? a : 0; }},
-      {Binary::times_sign, [](double a, double b) { return a * ((b > 0) - (b < 0)); }},
-      {Binary::tanh_slope, [](double a, double b) { return a * (1 - b * b); }},
-      {Binary::sigmoid_slope, [](double a, double b) { return a * b * (1 - b); }},
-      {Binary::gelu_slope, [](double a, double b) {
-         const double density = std::exp(-b * b / 2) / std::sqrt(2 * std::numbers::pi);
-         return a * (std::erfc(-b / std::numbers::sqrt2) / 2 + b * density);
-       }}};
-  for (const auto& [f, twin] : twins) {
-    for (const int size : sizes) {
-      for (const auto& [a_size, b_size] : {std::pair(size, size), {1, size}, {size, 1}}) {
-        std::vector<Real> a = draw(a_size), b = draw(b_size), y(size);
-        if (a_size > 4 && b_size > 4) {
-          a[0] = b[0];
-          a[1] = b[2] = NAN;
-        }
-        map(f, a, b, y);
-        for (int i = 0; i < size; ++i) {
-          ASSERT_TRUE(agrees(y[i], twin(a[i % a_size], b[i % b_size]))) << int(f);
-        }
-      }
-    }
-  }
-}
-
-TEST_P(Kernel, Power) {
-  for (const Real exponent : {0.0, 1.0, 2.0, 5.0, -3.0, 0.5, -1.7}) {
-    std::vector<Real> x = draw(37), y(37);
-    x[0] = 0;
-    power(x, exponent, y);
-    for (int i = 0; i < 37; ++i) {
-      ASSERT_TRUE(agrees(y[i], std::pow(double{x[i]}, exponent), 3)) << x[i];
-    }
-  }
-}
-
 TEST_P(Kernel, SumMaxAndRepeat) {
   for (const int length : {1, 2, 3, 4, 5, 16, 37, 300}) {
     for (const int inner : {1, 2, 16, 19}) {
       const Around axis{21, length, inner};
       std::vector<Real> x = draw(21 * length * inner), sums(21 * inner), maxima(21 * inner),
-                        again(x.size());
+                        minima(21 * inner), squares(21 * inner), again(x.size());
       x[random_.below(x.size())] = NAN;
       sum(x, axis, sums);
       max(x, axis, maxima);
+      min(x, axis, minima);
+      sum_of_products(x, x, axis, squares);
       repeat(sums, axis, again);
       for (int i = 0; i < 21 * inner; ++i) {
         double total = 0;
         double largest = -HUGE_VAL;
+        double smallest = HUGE_VAL;
+        double squared = 0;
         for (int j = 0; j < length; ++j) {
           const int at = (i / inner * length + j) * inner + i % inner;
           total += x[at];
           largest = std::max<double>(largest, x[at]);
+          smallest = std::min<double>(smallest, x[at]);
+          squared += double{x[at]} * x[at];
           ASSERT_TRUE(agrees(again[at], sums[i], 0));
         }
         ASSERT_TRUE(agrees(sums[i], total, length));
         ASSERT_TRUE(agrees(maxima[i], std::isnan(total) ? NAN : largest, 0));
+        ASSERT_TRUE(agrees(minima[i], std::isnan(total) ? NAN : smallest, 0));
+        ASSERT_TRUE(agrees(squares[i], squared, 10));
       }
     }
   }
@@ -163,6 +83,9 @@ TEST_P(Kernel, LongSumsKeepTheirPrecision) {
   Real total = 0;
   sum(x, {1, 1'000'003, 1}, {&total, 1});
   EXPECT_NEAR(total, 100'000.3, 5);
+  std::vector<Real> columns(100);
+  sum(x, {1, 10'000, 100}, columns);
+  EXPECT_NEAR(columns[99], 1000, 0.01);
   EXPECT_NEAR(sum_of_squares(x), 10'000.03, 0.1);
   EXPECT_NEAR(sum_of_squares(std::vector<Real>{3e20, 4e20}) / 25e40, 1, 1e-6);
 }
@@ -179,7 +102,7 @@ TEST_P(Kernel, MatmulAndTranspose) {
     const bool with_bias = trial % 8 < 4;
     std::vector<Real> c(m * n, NAN), flipped(m * n);
     matmul(left, right, with_bias ? bias.data() : nullptr, c.data());
-    transpose(c.data(), m, n, flipped.data());
+    transpose({c.data(), n}, m, n, {flipped.data(), m});
     for (int i = 0; i < m; ++i) {
       for (int j = 0; j < n; ++j) {
         double total = with_bias ? bias[j] : 0;
@@ -195,19 +118,38 @@ TEST_P(Kernel, MatmulAndTranspose) {
   }
 }
 
-TEST_P(Kernel, Updates) {
-  for (const int size : sizes) {
-    const std::vector<Real> g = draw(size), w = draw(size), m = draw(size), v(size, 0.5);
-    std::vector<Real> m1 = m, v1 = v, w1 = w, m2 = m, w2 = w;
-    adaptive_update({0.5, 0.9, 0.99, 0.95, 0.1, 2, 1e-3}, g, m1, v1, w1);
-    momentum_update({0.5, 0.9, 0.01, 0.1}, g, m2, w2);
-    for (int i = 0; i < size; ++i) {
-      const double mean = 0.9 * m[i] + 0.05 * g[i];
-      const double square = 0.99 * v[i] + 0.0025 * g[i] * g[i];
-      ASSERT_TRUE(agrees(m1[i], mean) && agrees(v1[i], square));
-      ASSERT_TRUE(agrees(w1[i], 0.95 * w[i] - 0.1 * mean / (2 * std::sqrt(square) + 1e-3)));
-      const double velocity = 0.9 * m[i] + 0.5 * g[i] + 0.01 * w[i];
-      ASSERT_TRUE(agrees(m2[i], velocity) && agrees(w2[i], w[i] - 0.1 * velocity));
+// Large enough for several blocks of a, of b and of the depth, into rows with gaps between them.
+TEST_P(Kernel, MatmulAddsToLargeResults) {
+  for (int trial = 0; trial < 4; ++trial) {
+    const int m = 53, k = 300, n = 230, step = n + 3;
+    const std::vector<Real> a = draw(m * k, 1), b = draw(k * n, 1), before = draw(m * step);
+    const Matrix left =
+        trial % 2 == 0 ? Matrix::of(a.data(), m, k) : Matrix::of(a.data(), k, m).transposed();
+    const Matrix right =
+        trial < 2 ? Matrix::of(b.data(), n, k).transposed() : Matrix::of(b.data(), k, n);
+    std::vector<Real> c = before;
+    add_matmul(left, right, {c.data(), step});
+    for (int at = 0; at < m * step; at += 7) {
+      double total = before[at];
+      for (int p = 0; p < k && at % step < n; ++p) {
+        total += double{left.data[at / step * left.row_step + p * left.column_step]} *
+                 right.data[p * right.row_step + at % step * right.column_step];
+      }
+      ASSERT_TRUE(agrees(c[at], total, 30)) << trial << " at " << at;
+    }
+  }
+}
+
+TEST_P(Kernel, CopyingAndAddingRowsLeaveTheGapsAlone) {
+  for (const int columns : sizes) {
+    const std::vector<Real> x = draw(3 * columns), before = draw(3 * columns + 4);
+    std::vector<Real> copied = before, added = before;
+    copy_rows({x.data(), columns}, 3, columns, {copied.data(), columns + 2});
+    add_rows({x.data(), columns}, 3, columns, {added.data(), columns + 2});
+    for (int at = 0; at < std::ssize(before); ++at) {
+      const int row = at / (columns + 2), column = at % (columns + 2);
+      ASSERT_EQ(copied[at], column < columns ? x[row * columns + column] : before[at]);
+      ASSERT_EQ(added[at], before[at] + (column < columns ? x[row * columns + column] : 0));
     }
   }
 }
@@ -221,7 +163,7 @@ TEST_P(Kernel, ThreadsChangeNoBit) {
       with_threads(threads, [&] {
         matmul(Matrix::of(a.data(), size[0], size[1]),
                Matrix::of(b.data(), size[2], size[1]).transposed(), b.data(), c.data());
-        map(Unary::tanh, c, c);
+        map([](Real x) { return simd::tanh(x); }, c, c);
         sum(c, {1, size[0], size[2]}, sums);
         sums.push_back(sum_of_squares(c));
       });

@@ -72,6 +72,53 @@ inline const std::vector<OpCase> op_table{
     {"reshape", [](Var a, Var) { return flatten(a); }},
     {"broadcast_to", [](Var a, Var b) { return broadcast_to(sum(a, 0), b.shape()); }},
     {"slice", [](Var a, Var) { return slice(a, -1, a.shape()[-1] / 2, a.shape()[-1]); }},
+    {"square", [](Var a, Var) { return square(a); }},
+    {"compound",
+     [](Var a, Var b) {
+       a += b;
+       a *= b;
+       a -= 2;
+       return a /= 3;
+     }},
+    {"where_number", [](Var a, Var b) { return where(a >= 0, b, 2) + where(0.5 <= b, -1, a); }},
+    {"tril", [](Var a, Var b) { return tril(a) + tril(b, -1); }},
+    {"min_all", [](Var a, Var) { return min(a); }, false},
+    {"min_last", [](Var a, Var) { return min(a, -1); }, false},
+    {"sum_ends",
+     [](Var a, Var) {
+       return sum(a, {0, -1});
+     }},
+    {"mean_ends",
+     [](Var a, Var) {
+       return mean(a, {-1, 0}, keepdims);
+     },
+     false},
+    {"max_ends",
+     [](Var a, Var) {
+       return max(a, {0, -1});
+     },
+     false},
+    {"argmax", [](Var a, Var b) { return argmax(a, -1, keepdims) * b + argmax(a, 0) + argmax(b); },
+     false},
+    {"var",
+     [](Var a, Var b) {
+       return var(concat({a, b})) + var(a, -1, keepdims, 0);
+     },
+     false},
+    {"stddev",
+     [](Var a, Var b) {
+       return stddev(stack({a, b + 4}), 0);
+     }},
+    {"norm", [](Var a, Var b) { return norm(a + 2, -1) * norm(b + 2); }},
+    {"cumsum", [](Var a, Var b) { return cumsum(a, 0) + cumsum(b, -1); }},
+    {"permute",
+     [](Var a, Var b) {
+       return permute(stack({as_matrix(a), as_matrix(b)}), {2, 0, 1});
+     }},
+    {"split", [](Var a, Var) { return split(a, 3, -1).back() * sum(split(a, 1).front()); }, false},
+    {"pad", [](Var a, Var) { return pad(a, -2, 2, 1, 0.5); }},
+    {"one_hot", [](Var a, Var) { return one_hot(argmax(a, -1), a.shape()[-1]) * a; }, false},
+    {"linear_without_bias", [](Var a, Var b) { return linear(a, as_matrix(b)); }},
     {"concat",
      [](Var a, Var b) {
        return concat({a, b, a}, -1);

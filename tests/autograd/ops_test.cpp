@@ -36,7 +36,7 @@ TEST_P(Op, HasRightThirdDerivatives) { EXPECT_EQ(check({2, 2}, 3).message(), "ok
 INSTANTIATE_TEST_SUITE_P(All, Op, testing::ValuesIn(op_table),
                          [](const auto& row) { return row.param.name; });
 
-TEST(Broadcasting, NeverStretchesBothOperands) {
+TEST(Broadcasting, NeverRepeatsBothOperands) {
   Tape tape;
   const Var column = tape.constant(Tensor({2, 1}, {-1, -2}));
   const Var row = tape.constant(Tensor::vector({1, -1}));

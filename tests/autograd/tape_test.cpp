@@ -1,3 +1,5 @@
+#include <iomanip>
+#include <sstream>
 #include <thread>
 
 #include "autograd/autograd.hpp"
@@ -192,6 +194,13 @@ TEST(Inspect, TensorsPrintAsInNumPy) {
   EXPECT_EQ(fmt::format("{}", Tensor({2, 2}, {1, 2.5, 3, 4})), "[[1, 2.5],\n [3, 4]]");
   EXPECT_EQ(fmt::format("{}", Tensor::ones({100})), "[1, 1, 1, ..., 1, 1, 1]");
   EXPECT_EQ(fmt::format("{:>6}", Shape{2, 3}), " [2,3]");
+  Tape tape;
+  const Var x = tape.constant(Tensor::vector({1, 2.5}));
+  EXPECT_EQ(fmt::format("{:.3f} {:.{}f} {}", x, sum(x).tensor(), 2, x),
+            "[1.000, 2.500] 3.50 [1, 2.5]");
+  std::ostringstream stream;
+  stream << x << x.shape() << std::fixed << std::setprecision(1) << x.tensor();
+  EXPECT_EQ(stream.str(), "[1, 2.5][2][1.0, 2.5]");
 }
 
 }  // namespace

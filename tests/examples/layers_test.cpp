@@ -66,7 +66,7 @@ struct MishWithoutChainRule : Module {
   }
 };
 
-// Its weight gradient is assigned where it should be added up.
+// Its weight gradient is one term, where it should be the sum of them all.
 struct OverwritingConv1d : Conv1d {
   using Conv1d::Conv1d;
   Var forward(Var x) const override {
@@ -75,9 +75,7 @@ struct OverwritingConv1d : Conv1d {
     const auto zeros = [](std::span<Real> result) { std::ranges::fill(result, 0); };
     return y + record("conv1d", y.shape(), {w}, zeros, [=](const Backward& back) {
              return gradient_by_loop(back, [&](std::span<Real> d) {
-               for_each_term(x.shape(), w.shape(), [&](int i, int j, int k) {
-                 d[k] = back.gradient.values()[i] * x.values()[j];
-               });
+               for (Real& each : d) each = back.gradient.values()[0] * x.values()[0];
              });
            });
   }

@@ -30,6 +30,11 @@ TEST(Exercise, LogSoftmax) {
   expect(
       check_log_softmax, solutions::my_log_softmax,
       [](Var x) { return x - log(sum(exp(x), 1, keepdims)); }, "overflows");
+  const auto by_probabilities = [](Var x) {
+    const Var e = exp(x - max(x, 1, keepdims));
+    return log(e / sum(e, 1, keepdims));
+  };
+  expect(check_log_softmax, solutions::my_log_softmax, by_probabilities, "rounds to 0");
 }
 
 TEST(Exercise, Layer) {

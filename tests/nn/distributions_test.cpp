@@ -15,6 +15,11 @@ TEST(Losses, MatchPyTorch) {
   expect("cross_entropy", [](Var a, Var) {
     return cross_entropy(a, a.tape().constant(Tensor({2, 3}, {0, 3, 1, 2, 2, 0})));
   });
+  expect("ignored_labels", [](Var a, Var) {
+    return cross_entropy(a, a.tape().constant(Tensor({2, 3}, {0, 3, 1, 2, 2, 0})), 2);
+  });
+  expect("binary",
+         [](Var a, Var b) { return binary_cross_entropy_with_logits(3 * a, sigmoid(b)); });
   expect("categorical_entropy", [](Var a, Var) { return Categorical(a).entropy(); });
   expect("gaussian_log_prob", [](Var a, Var b) { return Gaussian(a, tanh(b)).log_prob(a * b); });
   expect("gaussian_entropy", [](Var a, Var b) { return Gaussian(a, b).entropy(); });
@@ -33,6 +38,11 @@ TEST(Losses, CrossEntropyOfFarApartLogits) {
   const Var loss = cross_entropy(logits, tape.constant(0));
   EXPECT_EQ(loss.item(), 858);
   EXPECT_THAT(tape.backward(loss)[logits].tensor(), are_near({-1, 0, 1}));
+  EXPECT_EQ(cross_entropy(logits, tape.constant(-100)).item(), 0);
+  EXPECT_THAT(error_of([&] { cross_entropy(logits, tape.constant(3)); }),
+              HasSubstr("cross_entropy: index 3"));
+  EXPECT_THAT(error_of([&] { cross_entropy(logits * NAN, tape.constant(0)); }), HasSubstr("NaN"));
+  EXPECT_NEAR(binary_cross_entropy_with_logits(logits, logits < 0).item(), 379, 1e-3);
 }
 
 TEST(Categorical, AForbiddenActionAddsNoEntropy) {

@@ -73,7 +73,7 @@ TEST(Weights, ABadFileLeavesTheModelAlone) {
   EXPECT_THAT(problem_with(with("bias", "F32", "[2]", "[4,8]")), HasSubstr("offsets disagree"));
   EXPECT_THAT(problem_with(with("bias", "F32", "[1]", "[0,4]")), HasSubstr("overlap"));
   EXPECT_THAT(problem_with(with("bias", "F32", "[-1]", "[4,8]")), HasSubstr("whole numbers"));
-  EXPECT_THAT(problem_with(with("bias", "I32", "[1]", "[4,8]")), HasSubstr("I32"));
+  EXPECT_THAT(problem_with(with("bias", "C64", "[1]", "[4,8]")), HasSubstr("C64"));
   EXPECT_THAT(problem_with(with("bias", "F32", "[]", "[4,8]")),
               HasSubstr("bias is [] in the file, but [1]"));
   EXPECT_THAT(problem_with(with("other", "F32", "[1]", "[4,8]")),

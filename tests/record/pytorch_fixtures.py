@@ -12,7 +12,7 @@ import numpy as np
 import scipy.stats
 import torch
 import torch.nn.functional as F
-from safetensors.torch import save_file
+from safetensors.torch import save_file, save_model
 from torch import Tensor, nn
 
 DATA = Path(__file__).resolve().parent.parent / "data"
@@ -82,6 +82,25 @@ def ops(x: Tensor, y: Tensor) -> Json:
         "stack": lambda a, b: torch.stack([a.flatten(), b.flatten()], 1),
         "gather": lambda a, b: a.gather(-1, picks),
         "take": lambda a, b: a[[0, len(a) - 1, 0]],
+        "square": lambda a, b: a.square(),
+        "compound": lambda a, b: ((a + b) * b - 2) / 3,
+        "where_number": lambda a, b: torch.where(a >= 0, b, 2) + torch.where(0.5 <= b, -1, a),
+        "tril": lambda a, b: a.tril() + b.tril(-1),
+        "min_all": lambda a, b: a.min(),
+        "min_last": lambda a, b: a.amin(-1),
+        "sum_ends": lambda a, b: a.sum((0, -1)),
+        "mean_ends": lambda a, b: a.mean((-1, 0), keepdim=True),
+        "max_ends": lambda a, b: a.amax((0, -1)),
+        "argmax": lambda a, b: a.argmax(-1, keepdim=True) * b + a.argmax(0) + b.argmax(),
+        "var": lambda a, b: torch.cat([a, b]).var() + a.var(-1, keepdim=True, correction=0),
+        "stddev": lambda a, b: torch.stack([a, b + 4]).std(0),
+        "norm": lambda a, b: (a + 2).norm(dim=-1) * (b + 2).norm(),
+        "cumsum": lambda a, b: a.cumsum(0) + b.cumsum(-1),
+        "permute": lambda a, b: torch.stack([a, b]).reshape(2, -1, last).permute(2, 0, 1),
+        "split": lambda a, b: a.split(3, -1)[-1] * a.split(1)[0].sum(),
+        "pad": lambda a, b: F.pad(a, (0, 0, 2, 1), value=0.5),
+        "one_hot": lambda a, b: F.one_hot(a.argmax(-1), last) * a,
+        "linear_without_bias": lambda a, b: F.linear(a, b.reshape(-1, last)),
     }
 
     def of_first(name: str) -> Callable[[Tensor, Tensor], Tensor]:
@@ -89,6 +108,23 @@ def ops(x: Tensor, y: Tensor) -> Json:
 
     table |= {name: of_first(name) for name in "exp sin cos abs tanh sigmoid relu erf".split()}
     return {name: with_gradients(function, [x, y]) for name, function in table.items()}
+
+
+class Outputs(nn.Module):
+    """A recurrent layer without its last state."""
+
+    def __init__(self, layer: nn.Module) -> None:
+        super().__init__()
+        self.layer = layer
+
+    def forward(self, x: Tensor) -> Tensor:
+        return self.layer(x)[0]
+
+
+class Causal(nn.MultiheadAttention):
+    def forward(self, x: Tensor) -> Tensor:  # type: ignore[override]
+        mask = torch.ones(x.shape[1], x.shape[1], dtype=torch.bool).triu(1)
+        return super().forward(x, x, x, attn_mask=mask)[0]
 
 
 def layers() -> Json:
@@ -114,17 +150,42 @@ def layers() -> Json:
         "embedding": (nn.Embedding(5, 3), torch.tensor([[0, 4], [4, 2]])),
         "conv1d": (nn.Conv1d(2, 3, 3, bias=False), torch.randn(2, 2, 6)),
     }
+    with torch.random.fork_rng():
+        torch.manual_seed(1)
+        cases |= {
+            "cnn": (
+                nn.Sequential(
+                    nn.Conv2d(2, 3, 3, padding=1, bias=False),
+                    nn.BatchNorm2d(3),
+                    nn.MaxPool2d(2),
+                    nn.Conv2d(3, 2, 2),
+                    nn.Flatten(),
+                    nn.Linear(8, 2, bias=False),
+                ),
+                torch.randn(2, 2, 7, 6),
+            ),
+            "strided": (nn.Conv2d(2, 3, 3, stride=2, padding=2), torch.randn(2, 2, 5, 4)),
+            "pools": (
+                nn.Sequential(nn.MaxPool2d(3, 2, 1), nn.AvgPool2d(2, 1, 1), nn.AvgPool2d(2)),
+                torch.randn(1, 2, 7, 6),
+            ),
+            "lstm": (Outputs(nn.LSTM(3, 2, batch_first=True)), torch.randn(2, 4, 3)),
+            "gru": (Outputs(nn.GRU(3, 2, batch_first=True)), torch.randn(2, 4, 3)),
+            "attention": (Causal(4, 2, batch_first=True), torch.randn(2, 3, 4)),
+        }
     recorded = {}
     for name, (module, x) in cases.items():
         for parameter in module.parameters():
             nn.init.uniform_(parameter, -1, 1)
         save_file(module.state_dict(), DATA / "pytorch" / f"{name}.safetensors")
         module(x)
+        x.requires_grad_(x.is_floating_point())
         result = module(x)
         result.sin().sum().backward()
         gradients = {k: plain(p.grad) for k, p in module.named_parameters() if p.grad is not None}
         recorded[name] = {
             "input": plain(x),
+            "input_gradient": None if x.grad is None else plain(x.grad),
             "training": plain(result),
             "gradients": gradients,
             "evaluation": plain(module.eval()(x)),
@@ -139,6 +200,10 @@ def losses(x: Tensor, y: Tensor) -> Json:
         "mse": F.mse_loss,
         "huber": lambda a, b: F.huber_loss(a, b, delta=0.7),
         "cross_entropy": lambda a, b: F.cross_entropy(a.flatten(0, 1), labels.flatten()),
+        "ignored_labels": lambda a, b: F.cross_entropy(
+            a.flatten(0, 1), labels.flatten(), ignore_index=2
+        ),
+        "binary": lambda a, b: F.binary_cross_entropy_with_logits(3 * a, b.sigmoid()),
         "categorical_entropy": lambda a, b: torch.distributions.Categorical(logits=a).entropy(),
         "gaussian_log_prob": lambda a, b: normal(a, b.tanh().exp()).log_prob(a * b).sum(-1),
         "gaussian_entropy": lambda a, b: normal(a, b.exp()).entropy().sum(-1),
@@ -198,6 +263,17 @@ def number_formats() -> None:
         save_file(converted, DATA / "pytorch" / f"{name}.safetensors")
 
 
+def ties_and_masks() -> None:
+    """Tied weights as save_model stores them, and buffers of the small types."""
+    model = nn.Sequential(nn.Embedding(3, 2), nn.Linear(2, 3, bias=False))
+    model[1].weight = model[0].weight = nn.Parameter(torch.arange(6.0).reshape(3, 2))
+    save_model(model, str(DATA / "pytorch" / "tied.safetensors"))
+    numbers = torch.tensor([-3, 0, 100])
+    names = ("bool", "uint8", "int8", "int16", "int32")
+    masks = {name: numbers.to(getattr(torch, name)) for name in names}
+    save_file(masks, DATA / "pytorch" / "masks.safetensors")
+
+
 def statistics() -> list[Json]:
     random = np.random.default_rng(0)
     cases = []
@@ -243,6 +319,7 @@ def main() -> None:
         "schedules": schedules(),
     }
     number_formats()
+    ties_and_masks()
     for name, content in (("pytorch", recorded), ("scipy", statistics())):
         (DATA / f"{name}.json").write_text(json.dumps(content, separators=(",", ":")) + "\n")
 

@@ -41,7 +41,7 @@ Metrics broadcast_update(Policy& policy, Optimizer& adam, Batch& batch) {
       Categorical(policy(tape.constant(batch.observations))).log_prob(batch.actions);
   const Var column = reshape(log_probs, {batch.size(), 1});
   const Var returns = tape.constant(batch.returns);
-  EXPECT_THAT(error_of([&] { column* returns; }), HasSubstr("would both be stretched"));
+  EXPECT_THAT(error_of([&] { column* returns; }), HasSubstr("would both be broadcast"));
   const Var loss = -sum(broadcast_to(column, {batch.size(), batch.size()}) * returns);
   Metrics metrics;
   metrics.add("policy_loss", loss.item());

@@ -1,0 +1,102 @@
+// Moving rows about. A call to memcpy for each would cost more than a short row does.
+
+#include "autograd/kernels/loops.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "autograd/kernels/copy.cpp"
+#include <hwy/foreach_target.h>
+
+#include "autograd/kernels/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace tapewalk::kernels::HWY_NAMESPACE {
+namespace {
+
+// With the widest vectors that fit in a row. The last one of a row may overlap the one before.
+template <class Tag>
+HWY_INLINE void copy_with(Tag tag, Rows<const Real> from, int rows, int columns, Rows<Real> to) {
+  constexpr int width = static_cast<int>(hn::MaxLanes(Tag()));
+  if constexpr (width > 1) {
+    if (columns < width) return copy_with(hn::Half<Tag>(), from, rows, columns, to);
+  }
+  const auto copy = [=](int i, int j)
+                        HWY_ATTR { hn::StoreU(hn::LoadU(tag, from[i] + j), tag, to[i] + j); };
+  if (columns == width) {
+    for (int i = 0; i < rows; ++i) copy(i, 0);
+    return;
+  }
+  for (int i = 0; i < rows; ++i) {
+    for (int j = 0; j + width < columns; j += width) copy(i, j);
+    copy(i, columns - width);
+  }
+}
+
+HWY_FLATTEN void copy_each_row(Rows<const Real> from, int rows, int columns, Rows<Real> to) {
+  if (columns > 0) copy_with(d, from, rows, columns, to);
+}
+
+HWY_FLATTEN void add_each_row(Rows<const Real> from, int rows, int columns, Rows<Real> to) {
+  for (int i = 0; i < rows; ++i) {
+    for_each_chunk(columns, [=](auto at) HWY_ATTR {
+      at.store(hn::Add(at.load(to[i]), at.load(from[i])), to[i]);
+    });
+  }
+}
+
+// Once the compiler knows so short a length, it vectorizes across the rows.
+template <int Length>
+HWY_NOINLINE void fill_short_rows(const Real* HWY_RESTRICT x, int rows, Real* HWY_RESTRICT y) {
+  for (int row = 0; row < rows; ++row, y += Length) {
+    for (int i = 0; i < Length; ++i) y[i] = x[row];
+  }
+}
+
+HWY_FLATTEN void repeat_axis(const Real* x, Around axis, Real* y) {
+  if (axis.inner == 1) {
+    if (axis.length == 2) return fill_short_rows<2>(x, axis.outer, y);
+    if (axis.length == 3) return fill_short_rows<3>(x, axis.outer, y);
+    if (axis.length == 4) return fill_short_rows<4>(x, axis.outer, y);
+    for (int i = 0; i < axis.outer; ++i, y += axis.length) {
+      for_each_chunk(axis.length, [y, value = x[i]](auto at) HWY_ATTR { at.store(all(value), y); });
+    }
+    return;
+  }
+  for (int i = 0; i < axis.outer; ++i, x += axis.inner, y += axis.length * axis.inner) {
+    copy_each_row({x, 0}, axis.length, axis.inner, {y, axis.inner});
+  }
+}
+
+InstructionSet instruction_set() {
+  if (!HWY_ARCH_X86 || lanes * sizeof(Real) < 32) return InstructionSet::baseline;
+  return lanes * sizeof(Real) == 32 ? InstructionSet::avx2 : InstructionSet::avx512;
+}
+
+}  // namespace
+}  // namespace tapewalk::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace tapewalk::kernels {
+
+HWY_EXPORT(copy_each_row);
+HWY_EXPORT(add_each_row);
+HWY_EXPORT(repeat_axis);
+HWY_EXPORT(instruction_set);
+
+// The loops of loops.hpp use the instructions that Highway has chosen for these.
+const InstructionSet widest_instruction_set = HWY_DYNAMIC_DISPATCH(instruction_set)();
+
+void copy_rows(Rows<const Real> from, int rows, int columns, Rows<Real> to) {
+  HWY_DYNAMIC_DISPATCH(copy_each_row)(from, rows, columns, to);
+}
+
+void add_rows(Rows<const Real> from, int rows, int columns, Rows<Real> to) {
+  HWY_DYNAMIC_DISPATCH(add_each_row)(from, rows, columns, to);
+}
+
+void repeat(In x, Around axis, Out y) {
+  HWY_DYNAMIC_DISPATCH(repeat_axis)(x.data(), axis, y.data());
+}
+
+}  // namespace tapewalk::kernels
+#endif

@@ -1,0 +1,192 @@
+#pragma once
+
+// A plain loop over numbers, made fast: the compiler vectorizes it once for each instruction set,
+// the widest that the processor has is run, and a long loop is split among the threads.
+//
+//   map([](Real a, Real b) { return a * b; }, a, b, y);
+//
+// To be vectorized, a body may use arithmetic, comparisons, ?: and the functions of simd_math.hpp.
+
+#include <algorithm>
+#include <cstdint>
+
+#include "autograd/kernels/kernels.hpp"
+#include "base/inline.hpp"
+#include "base/parallel.hpp"
+
+// Inlines all that a function calls, so that all of it is compiled for the same instructions.
+#define TAPEWALK_FLATTEN __attribute__((flatten))
+
+// Promises that no turn of the next loop reads what another writes.
+#ifdef __clang__
+#define TAPEWALK_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#else
+#define TAPEWALK_INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
+namespace tapewalk::kernels {
+
+// Handing less work than this to another core costs more than it saves.
+inline constexpr int elements_per_thread = 16384;
+inline constexpr std::int64_t multiply_adds_per_thread = 2'000'000;
+
+// Calls work(first, count) on parts of [0, size), each at least `least` long, one for each thread.
+// Parts start at multiples of 64 or, if they are short, of 16, so that two threads do not write to
+// one cache line. Every result is computed whole inside one part, so the cuts cannot change it.
+template <class Work>
+[[gnu::noinline]] void split_among_threads(int size, int least, const Work& work) {
+  const int parts = std::min(thread_count(), size / least);
+  const int unit = least < 1024 ? 16 : 64;
+  const auto start = [&](std::int64_t part) {
+    return part == parts ? size : static_cast<int>(size * part / parts / unit * unit);
+  };
+  parallel_for(parts, [&](int part) { work(start(part), start(part + 1) - start(part)); });
+}
+
+// The same, except that a small job stays on this thread.
+template <class Work>
+TAPEWALK_INLINE void split(int size, int least, const Work& work) {
+  if (size / 2 < least) return work(0, size);
+  split_among_threads(size, least, work);
+}
+
+// One of a job's items, such as an image, with the piece that it is in and the worker that runs it.
+struct Task {
+  int item, piece, worker;
+};
+
+// Runs a job's items in pieces, which depend on the job alone, so that sums kept for each piece are
+// the same on any number of threads. A worker runs one item at a time, and can have its own buffer.
+class Team {
+ public:
+  Team(int items, std::int64_t multiply_adds_each)
+      : items_(items),
+        pieces_(std::clamp<std::int64_t>(items * multiply_adds_each / multiply_adds_per_thread, 1,
+                                         std::clamp(items, 1, 8))),
+        workers_(pieces_ == 1 ? 1 : std::min(pieces_, thread_count())) {}
+
+  int pieces() const { return pieces_; }
+  int workers() const { return workers_; }
+
+  template <class Work>
+  void run(const Work& work) const {
+    parallel_for(workers_, [&](int worker) {
+      for (int piece = pieces_ * worker / workers_; piece < pieces_ * (worker + 1) / workers_;
+           ++piece) {
+        for (int item = start(piece); item < start(piece + 1); ++item)
+          work(Task{item, piece, worker});
+      }
+    });
+  }
+
+ private:
+  int start(std::int64_t piece) const { return static_cast<int>(items_ * piece / pieces_); }
+
+  int items_, pieces_, workers_;
+};
+
+enum class InstructionSet { baseline, avx2, avx512 };
+extern const InstructionSet widest_instruction_set;
+
+// Each of these takes a copy of the loop, which the loop's stores then cannot change.
+template <class Loop>
+[[gnu::noinline]] TAPEWALK_FLATTEN void with_baseline(const Loop& loop, int first, int end) {
+  Loop{loop}(first, end);
+}
+
+#ifdef __x86_64__
+template <class Loop>
+[[gnu::target("avx2,fma")]] TAPEWALK_FLATTEN void with_avx2(const Loop& loop, int first, int end) {
+  Loop{loop}(first, end);
+}
+
+template <class Loop>
+[[gnu::target("avx2,fma,avx512f,avx512vl,avx512dq,avx512bw")]] TAPEWALK_FLATTEN void with_avx512(
+    const Loop& loop, int first, int end) {
+  Loop{loop}(first, end);
+}
+#endif
+
+// Calls loop(first, end), as compiled for the widest instruction set.
+template <class Loop>
+TAPEWALK_INLINE void vectorized(const Loop& loop, int first, int end) {
+#ifdef __x86_64__
+  if (widest_instruction_set == InstructionSet::avx2) return with_avx2(loop, first, end);
+  if (widest_instruction_set == InstructionSet::avx512) return with_avx512(loop, first, end);
+#endif
+  with_baseline(loop, first, end);
+}
+
+template <class Loop>
+TAPEWALK_INLINE void vectorized_and_threaded(const Loop& loop, int size) {
+  split(size, elements_per_thread,
+        [&](int first, int count) { vectorized(loop, first, first + count); });
+}
+
+// Calls body(i) for each i below `size`, in any order. The body captures by value.
+template <class Body>
+TAPEWALK_INLINE void for_each(int size, const Body& body) {
+  const auto loop = [=](std::ptrdiff_t first, std::ptrdiff_t end) TAPEWALK_FLATTEN {
+    TAPEWALK_INDEPENDENT
+    for (std::ptrdiff_t i = first; i < end; ++i) body(i);
+  };
+  vectorized_and_threaded(loop, size);
+}
+
+// Calls body(i, j) for each row i in turn, and for its columns j in any order.
+template <class Body>
+TAPEWALK_INLINE void for_each(int rows, int columns, const Body& body) {
+  const auto loop = [=](std::ptrdiff_t first, std::ptrdiff_t end) TAPEWALK_FLATTEN {
+    for (std::ptrdiff_t i = first; i < end; ++i) {
+      TAPEWALK_INDEPENDENT
+      for (std::ptrdiff_t j = 0; j < columns; ++j) body(i, j);
+    }
+  };
+  vectorized(loop, 0, rows);
+}
+
+// Stands for an array whose elements are all the same.
+struct Repeated {
+  Real value;
+  TAPEWALK_INLINE Real operator[](std::ptrdiff_t /*i*/) const { return value; }
+};
+
+// y[i] = f(x[i]...)
+template <class Function, class... Arrays>
+TAPEWALK_INLINE void map_arrays(const Function& f, Out y, Arrays... x) {
+  const auto loop = [=, to = y.data()](std::ptrdiff_t first, std::ptrdiff_t end) TAPEWALK_FLATTEN {
+    TAPEWALK_INDEPENDENT
+    for (std::ptrdiff_t i = first; i < end; ++i) to[i] = f(x[i]...);
+  };
+  vectorized_and_threaded(loop, static_cast<int>(y.size()));
+}
+
+// y[i] = f(x[i])
+template <class Function>
+TAPEWALK_INLINE void map(const Function& f, In x, Out y) {
+  map_arrays(f, y, x.data());
+}
+
+// y[i] = f(a[i], b[i]). An operand of one element stands for that element repeated.
+template <class Function>
+void map(const Function& f, In a, In b, Out y) {
+  if (y.size() == 1) {
+    y[0] = f(a[0], b[0]);
+  } else if (a.size() == 1) {
+    map_arrays(f, y, Repeated{a[0]}, b.data());
+  } else if (b.size() == 1) {
+    map_arrays(f, y, a.data(), Repeated{b[0]});
+  } else {
+    map_arrays(f, y, a.data(), b.data());
+  }
+}
+
+// The same, where the shorter operand is [outer, inner] and is repeated along the axis.
+template <class Function>
+void map(const Function& f, In a, In b, Around axis, Out y) {
+  if (axis.length <= 1) return map(f, a, b, y);
+  const auto part = [&](In left, In right, Out result) { map(f, left, right, result); };
+  map_in_parts(std::cref(part), a, b, axis, y);
+}
+
+}  // namespace tapewalk::kernels

@@ -1,0 +1,132 @@
+// Ops that cut tensors along an axis, or join them.
+
+#include <algorithm>
+
+#include "autograd/broadcast.hpp"
+#include "autograd/ops/ops.hpp"
+
+namespace tapewalk {
+namespace {
+
+// Where [begin, end) along an axis lies in the whole: `count` unbroken runs of `length` numbers,
+// `step` apart, from number `first` on.
+struct Part {
+  Part(const Shape& whole, int axis, int begin, int end) {
+    const kernels::Around along = around(whole, axis);
+    count = along.outer;
+    length = (end - begin) * along.inner;
+    step = along.length * along.inner;
+    first = count == 0 ? 0 : begin * along.inner;
+  }
+  int count, length, step, first;
+};
+
+// The total, with x added to it from `begin` on. It and slice are each other's rule.
+Var add_slice(Var total, Var x, int axis, int begin) {
+  const int end = begin + x.shape()[axis];
+  const auto forward = [&](std::span<Real> y) {
+    const Part part(total.shape(), axis, begin, end);
+    kernels::add_rows({x.values().data(), part.length}, part.count, part.length,
+                      {y.data() + part.first, part.step});
+  };
+  return x.tape().record_in_place("add_slice", {total, x}, forward, [=](const Backward& back) {
+    return back.input == 0 ? back.gradient : slice(back.gradient, axis, begin, end);
+  });
+}
+
+// The parts side by side along an axis of `whole`: part i goes from starts[i] to starts[i + 1].
+Var join(const char* op, const std::vector<Var>& parts, const Shape& whole, int axis,
+         std::span<const int> starts) {
+  const auto forward = [&](std::span<Real> y) {
+    for (int i = 0; i < std::ssize(parts); ++i) {
+      const Part part(whole, axis, starts[i], starts[i + 1]);
+      kernels::copy_rows({parts[i].values().data(), part.length}, part.count, part.length,
+                         {y.data() + part.first, part.step});
+    }
+  };
+  return parts[0].tape().record(op, whole, parts, forward, [=](const Backward& back) {
+    const Tape& tape = back.result.tape();
+    const Var input = tape.var(tape.node(back.result).inputs[back.input]);
+    return reshape(slice(back.gradient, axis, starts[back.input], starts[back.input + 1]),
+                   input.shape());
+  });
+}
+
+}  // namespace
+
+// A slice that is one unbroken run, such as some rows of a matrix, copies nothing.
+Var slice(Var x, Integer axis, Integer begin, Integer end) {
+  const Shape& whole = x.shape();
+  const int length = whole[whole.position(axis, "slice")];
+  require(0 <= begin && begin <= end && end <= length,
+          "slice: {} to {} is not inside axis {} of {}", begin, end, axis, whole);
+  if (end - begin == length) return x;
+  const Shape shape = whole.with(axis, end - begin);
+  const Part part(whole, axis, begin, end);
+  const auto rule = [=](const Backward& back) {
+    return add_slice(back.running_total(), back.gradient, axis, begin);
+  };
+  if (part.count == 1) return x.tape().record_view("slice", shape, x, part.first, rule);
+  const auto forward = [&](std::span<Real> y) {
+    kernels::copy_rows({x.values().data() + part.first, part.step}, part.count, part.length,
+                       {y.data(), part.length});
+  };
+  return record("slice", shape, {x}, forward, rule);
+}
+
+std::vector<Var> split(Var x, Integer length, Integer axis) {
+  const int whole = x.shape()[x.shape().position(axis, "split")];
+  require(length > 0, "split: the parts must have a length above 0, not {}", length);
+  std::vector<Var> parts;
+  for (int begin = 0; begin < whole; begin += length) {
+    parts.push_back(slice(x, axis, begin, begin + std::min<int>(length, whole - begin)));
+  }
+  return parts;
+}
+
+Var concat(const std::vector<Var>& parts, Integer axis) {
+  require(!parts.empty(), "concat: there is nothing to join");
+  const Shape& first = parts[0].shape();
+  first.position(axis, "concat");
+  const std::span<int> starts = parts[0].tape().scratch<int>(parts.size() + 1);
+  starts[0] = 0;
+  for (int i = 0; i < std::ssize(parts); ++i) {
+    const Shape& shape = parts[i].shape();
+    require(shape.rank() == first.rank() && shape.without(axis) == first.without(axis),
+            "concat: {} and {} may differ only along axis {}", first, shape, axis);
+    starts[i + 1] = Integer(std::int64_t{starts[i]} + shape[axis]);
+  }
+  return join("concat", parts, first.with(axis, starts.back()), axis, starts);
+}
+
+Var stack(const std::vector<Var>& parts, Integer axis) {
+  require(!parts.empty(), "stack: there is nothing to join");
+  const Shape& first = parts[0].shape();
+  const std::span<int> starts = parts[0].tape().scratch<int>(parts.size() + 1);
+  starts[0] = 0;
+  for (int i = 0; i < std::ssize(parts); ++i) {
+    require(parts[i].shape() == first, "stack: shapes {} and {} differ", first, parts[i].shape());
+    starts[i + 1] = i + 1;
+  }
+  const Shape whole =
+      with_context("stack", [&] { return first.with_new_axis(axis, starts.back()); });
+  return join("stack", parts, whole, axis, starts);
+}
+
+Var pad(Var x, Integer axis, Integer before, Integer after, Real value) {
+  const int length = x.shape()[x.shape().position(axis, "pad")];
+  require(before >= 0 && after >= 0, "pad: cannot add {} before and {} after", before, after);
+  if (before == 0 && after == 0) return x;
+  const Shape whole = x.shape().with(axis, Integer(std::int64_t{length} + before + after));
+  const auto forward = [&](std::span<Real> y) {
+    const Part part(whole, axis, before, before + length);
+    std::ranges::fill(y, value);
+    kernels::copy_rows({x.values().data(), part.length}, part.count, part.length,
+                       {y.data() + part.first, part.step});
+  };
+  return record("pad", whole, {x}, forward, [=](const Backward& back) {
+    return slice(back.gradient, axis, before, before + length);
+  });
+}
+
+}  // namespace tapewalk
