@@ -53,7 +53,10 @@ Choices without(Choices choices, const std::vector<std::string>& names) {
 }  // namespace
 
 Grid::Grid(const Program& program, const CompareFlags& flags)
-    : points_{{flags.request}}, seeds_(flags.seeds) {
+    : program_(program),
+      points_{{flags.request}},
+      seeds_(flags.seeds),
+      only_prints_(flags.print_commands) {
   for (const std::string& each : flags.vary) with_context("--vary", [&] { vary(each); });
   require(points_.size() * seeds_ <= max_runs,
           "--seeds times the settings is past the limit of {} runs", max_runs);
@@ -136,7 +139,9 @@ std::string Grid::enter(const Point& point, SweepPlan& plan, const Path& out) co
     if (stored.first_updates.empty() || !exists(out / "runs" / name)) {
       stored.first_updates = point.first_updates;
     }
-    require(nearly_equal(stored.first_updates, point.first_updates),
+    // An environment that does not repeat itself cannot be told from an edited one.
+    require(nearly_equal(stored.first_updates, point.first_updates) ||
+                !nearly_equal(first_updates_of(program_, point.settings), point.first_updates),
             "--out: the runs in {} were made by other code: a network, the environment or the "
             "algorithm has changed since. Choose another folder; `report` can then compare the two",
             out.string());
@@ -149,7 +154,9 @@ std::string Grid::enter(const Point& point, SweepPlan& plan, const Path& out) co
 
 OutputFolder Grid::move_into(const Path& out) {
   const bool has_plan = !out.empty() && exists(out / "compare.json");
-  OutputFolder folder = has_plan ? OutputFolder::reopen(out) : OutputFolder::create(out, "compare");
+  // A sweep whose commands Tapewalk 0.1 printed has runs, and no plan.
+  const bool is_there = has_plan || (only_prints_ && is_directory(out / "runs"));
+  OutputFolder folder = is_there ? OutputFolder::reopen(out) : OutputFolder::create(out, "compare");
   SweepPlan plan = has_plan ? SweepPlan::read(out) : SweepPlan();
   if (has_plan) require_same_comparison(plan, out);
 

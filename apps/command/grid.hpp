@@ -33,9 +33,11 @@ class Grid {
   void require_same_comparison(const SweepPlan& plan, const Path& out) const;
   std::string enter(const Point& point, SweepPlan& plan, const Path& out) const;
 
+  const Program& program_;
   std::vector<Point> points_;
   std::vector<std::string> varied_;
   int seeds_;
+  bool only_prints_;
   std::vector<SweepPlan::Job> jobs_;
   std::map<std::string, Settings> by_name_;
 };

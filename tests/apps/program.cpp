@@ -1,5 +1,6 @@
 // A user's program, with the environments that the tests of the command and its pages need.
 
+#include <cerrno>
 #include <cstdlib>
 
 #include "apps/command/command_line.hpp"
@@ -83,6 +84,12 @@ RgbImage film(const Simulation& /*simulation*/) {
           "\x00\x00\x01\x08\x02\x00\x00\x00\x90\x77\x53\xde\x00\x00\x00\x0c\x49\x44\x41\x54\x78"s
           "\x9c\x63\xf8\xcf\xc0\x00\x00\x03\x01\x01\x00\xc9\xfe\x92\xef\x00\x00\x00\x00\x49\x45"s
           "\x4e\x44\xae\x42\x60\x82"s};
+}
+
+// In place of the system's, to stand for a file system that has no locks.
+extern "C" int flock(int /*file*/, int /*operation*/) {
+  errno = ENOLCK;
+  return std::getenv("NO_LOCKS") != nullptr ? -1 : 0;
 }
 
 // EDITED stands for a change to the network's code between two builds.

@@ -38,6 +38,11 @@ TEST_F(Command, CtrlCSavesAndASecondProcessIsTurnedAway) {
   succeed("tapewalk eval 'my run' --episodes 1");
 }
 
+TEST_F(Command, AFolderThatCannotBeLockedIsNotUsed) {
+  refuse("NO_LOCKS=1 test_program train --episodes 1 --out a", "cannot lock a");
+  EXPECT_FALSE(exists(here / "a/config.json"));
+}
+
 // A limit on the size of files fails a write just as a full disk does.
 TEST_F(Command, AFullDiskLeavesARunThatResumes) {
   const std::string job = std::string(small_job) + "--steps 50000 --epochs 1 ";
