@@ -33,6 +33,7 @@ Collector::Collector(const Environment& environment, int copies, const Random& r
     streams[group_of_[i]].push_back(random.stream(i));
   }
   groups_.resize(groups);
+  for (Group& group : groups_) group.tape.forward_only();
   parallel_for(groups,
                [&](int i) { groups_[i].simulations = make_simulations(environment, streams[i]); });
   std::vector<int> taken(groups);

@@ -23,16 +23,8 @@ ObservationEncoder::ObservationEncoder(const EnvironmentSpec& environment, bool 
 }
 
 Var ObservationEncoder::operator()(Var observations) const {
-  if (one_hot_size_ > 0) {
-    return record(
-        "one_hot", {observations.size(), one_hot_size_}, {observations},
-        [&](std::span<Real> y) {
-          std::ranges::fill(y, 0);
-          for (int i = 0; i < observations.size(); ++i)
-            y[i * one_hot_size_ + static_cast<int>(observations.values()[i])] = 1;
-        },
-        no_gradient);
-  }
+  if (one_hot_size_ > 0)
+    return one_hot(reshape(observations, {observations.size()}), one_hot_size_);
   return shaped(standardize ? (*standardize)(observations) : observations);
 }
 

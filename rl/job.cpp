@@ -46,7 +46,7 @@ Job::Job(const EnvironmentSpec& spec, const Settings& chosen, Networks own)
 double Job::entropy_bonus() const {
   const double suited = environment.actions.is_continuous ? 0.002 : 0.02;
   return (settings.entropy_bonus == automatic ? suited : settings.entropy_bonus) *
-         (settings.anneal_entropy ? annealing : 1);
+         (settings.anneal_all ? annealing : 1);
 }
 
 std::shared_ptr<Module> make_network(const NetworkMaker& own, ObservationEncoder& encoder,

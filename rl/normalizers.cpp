@@ -2,16 +2,18 @@
 
 namespace tapewalk {
 
-void RunningMoments::add(std::span<const Real> rows) {
+void RunningMoments::add(std::span<const Real> rows, double weight) {
   const std::size_t columns = means.size();
   const auto added = static_cast<int>(rows.size() / columns);
+  const double counted = std::ceil(weight * added);
   for (std::size_t i = 0; i < columns; ++i) {
+    const Moments latest = moments_of(added, [&](int row) { return rows[row * columns + i]; });
     Moments column{static_cast<double>(count), means[i], variances[i]};
-    column.add(moments_of(added, [&](int row) { return rows[row * columns + i]; }));
+    column.add({counted, latest.mean, latest.variance});
     means[i] = column.mean;
     variances[i] = column.variance;
   }
-  count += added;
+  count += static_cast<std::int64_t>(counted);
 }
 
 void RunningMoments::visit(Archive& state, const std::string& name) {
@@ -24,8 +26,8 @@ double RunningMoments::scale(int column) const {
   return variances[column] > 1e-70 ? 1 / std::sqrt(variances[column]) : 0;  // A float holds that.
 }
 
-void ObservationStatistics::add(std::span<const Real> rows) {
-  moments.add(rows);
+void ObservationStatistics::add(std::span<const Real> rows, double weight) {
+  moments.add(rows, weight);
   for (std::size_t column = 0; column < largest_whole.size(); ++column) {
     double& largest = largest_whole[column];
     for (std::size_t i = column; i < rows.size() && largest < HUGE_VAL; i += largest_whole.size()) {

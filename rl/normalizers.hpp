@@ -15,7 +15,7 @@ namespace tapewalk {
 struct RunningMoments {
   explicit RunningMoments(int columns) : means(columns), variances(columns) {}
 
-  void add(std::span<const Real> rows);
+  void add(std::span<const Real> rows, double weight = 1);  // Each row counts `weight` times.
   void visit(Archive& state, const std::string& name);
 
   // 1 / standard deviation. A column that has not varied says nothing, and gets 0.
@@ -28,7 +28,7 @@ struct RunningMoments {
 struct ObservationStatistics {
   explicit ObservationStatistics(int columns) : moments(columns), largest_whole(columns) {}
 
-  void add(std::span<const Real> rows);
+  void add(std::span<const Real> rows, double weight = 1);
   void visit(Archive& state);
 
   RunningMoments moments;

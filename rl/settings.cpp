@@ -90,12 +90,13 @@ void Settings::visit(Fields& fields) {
                 "The first log standard deviation of continuous actions");
   fields.number("lr", lr, Range::above(0, 1e38), "The learning rate");
   fields.number("critic_lr", critic_lr, {0, 1e38}, "The critic's rate; 0 for the same as lr");
-  bool only_rates = anneal && !anneal_entropy;
-  bool all = anneal && anneal_entropy;
+  bool only_rates = anneal && !anneal_all;
+  bool all = anneal && anneal_all;
   visit_three_ways(fields, "anneal", only_rates, "all", all,
-                   "Lower the rates in a straight line to 0; with all, the entropy bonus too");
+                   "Lower the rates in a straight line to 0; with all, also the entropy bonus, and "
+                   "the pace at which observations' statistics move");
   anneal = only_rates || all;
-  anneal_entropy = all;
+  anneal_all = all;
   fields.number("max_gradient_norm", max_gradient_norm, {0, 1e38},
                 "Clip each network's gradient to this norm; 0 for never");
   fields.number("gamma", gamma, Range::above(0, 1), "The discount");

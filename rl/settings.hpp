@@ -37,8 +37,8 @@ struct Settings {
   std::string optimizer = "adam";
   double lr = 1e-2;
   double critic_lr = 0;
-  bool anneal = false;          // The rates,
-  bool anneal_entropy = false;  // and with them the entropy bonus.
+  bool anneal = false;      // The rates,
+  bool anneal_all = false;  // and with them the entropy bonus and the observations' statistics.
   double max_gradient_norm = 0;
   double gamma = 0.99;
   double entropy_bonus = 0;           // Or `automatic`.

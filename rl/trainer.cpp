@@ -106,9 +106,12 @@ void Trainer::learn() {
   ++updates_;
 }
 
+// A change in the statistics changes what the policy does. So they must settle sooner than the
+// learning rate, which has to make up for that.
 void Trainer::observe(const Batch& batch) {
   if (!job_.policy.encoder.standardize) return;
-  job_.observations.add(batch.observations);
+  job_.observations.add(batch.observations,
+                        settings().anneal_all ? std::pow(job_.annealing, 4) : 1);
   if (settings().from.empty()) job_.policy.encoder.follow(job_.observations);
 }
 

@@ -88,9 +88,9 @@ class Run:
         if space == "numbers":
             self.policy.register_parameter("log_std", nn.Parameter(-0.5 + self.radius.log()))
         self.actor, self.fitter = map(self.optimizer, (self.policy, self.critic))
-        self.bonus = 0.0
+        self.fading = 1.0
         self.orders = Order(2), Order(3)
-        self.seen, self.centred = torch.zeros(0, 3), torch.zeros(0)
+        self.seen, self.counts, self.centred = torch.zeros(0, 3), torch.zeros(0), torch.zeros(0)
         self.discounted, self.all_discounted = np.zeros(int(self.s["envs"] or 1)), np.zeros(0)
         self.logged: dict[str, list[tuple[float, int]]] = defaultdict(list)
 
@@ -107,7 +107,10 @@ class Run:
                 if name == "policy" or self.s["critic_lr"]}
 
     def standard(self, x: Tensor) -> Tensor:
-        return (x - self.seen.mean(0)) / self.seen.std(0, correction=0) if len(self.seen) else x
+        if not len(self.seen):
+            return x
+        mean = self.counts @ self.seen / self.counts.sum()
+        return (x - mean) / (self.counts @ (self.seen - mean) ** 2 / self.counts.sum()).sqrt()
 
     def value(self, x: Tensor) -> Tensor:
         return self.critic(self.standard(x))[:, 0]
@@ -203,7 +206,7 @@ class Run:
                     clipped = ratio.clamp(1 - s["clip"], 1 + s["clip"])
                     gain = torch.min(ratio * advantages[rows], clipped * advantages[rows])
                     self.log(len(rows), kl=kl, clip_fraction=(ratio - 1).abs() > s["clip"])
-                loss = -(gain + self.bonus * entropy).mean()
+                loss = -(gain + self.fading * s["entropy_bonus"] * entropy).mean()
                 loss = loss if s["envs"] else loss * ROWS / episodes
                 self.log(len(rows), policy_loss=loss, entropy=entropy)
                 if 0 < 1.5 * s["target_kl"] < kl.mean():
@@ -215,7 +218,7 @@ class Run:
         self.logged.clear()
         for optimizer, rate in (self.actor, s["lr"]), (self.fitter, s["critic_lr"]):
             optimizer.param_groups[0]["lr"] = rate * (1 - number * ROWS / s["steps"])
-        self.bonus = s["entropy_bonus"] * (1 - number * ROWS / s["steps"] * (s["anneal"] == "all"))
+        self.fading = 1 - number * ROWS / s["steps"] * (s["anneal"] == "all")
         self.log(1, learning_rate=self.actor.param_groups[0]["lr"])
         ends = [t + 1 for t in range(ROWS) if batch["endings"][t] != NONE]
         episodes = [range(first, end) for first, end in zip([0] + ends, ends)]
@@ -228,6 +231,8 @@ class Run:
                 self.log(len(rows), value_loss=loss)
                 self.step(self.fitter, loss)
         self.seen = torch.cat([self.seen, batch["observations"]])
+        weight = math.ceil(ROWS * self.fading**4) / ROWS
+        self.counts = torch.cat([self.counts, torch.full((ROWS,), weight)])
         means = {name: np.average([v for v, _ in each], weights=[w for _, w in each])
                  for name, each in self.logged.items()}
         stored = {key: plain(value) for key, value in batch.items() if key != "endings"}
