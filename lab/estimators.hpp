@@ -6,6 +6,7 @@
 #include <functional>
 
 #include "rl/groups.hpp"
+#include "rl/parts.hpp"
 #include "rl/policy.hpp"
 #include "rl/returns.hpp"
 
