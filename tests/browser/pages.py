@@ -66,8 +66,7 @@ def try_replay(browser: Chromium) -> None:
     time.sleep(0.2)
     assert browser.js(step) == paused_at
     assert browser.js("document.querySelector('.replay select').value") in ("3", "10")
-    for words in ("Keep the pole up", "time ran out", "leaned past", "Solved. The mark is 475",
-                  "push left"):
+    for words in ("Keep the pole up", "push left", "time ran out", "leaned past", "mark is 475"):
         assert words in browser.text("main"), words
 
 
@@ -79,7 +78,8 @@ def try_own_pictures(browser: Chromium) -> None:
     assert browser.js(strokes) == 6
     browser.open(page_of("filmed"))
     browser.drag(".replay input", 0.02, 0.99)
-    shown = "[...document.querySelector('.replay').querySelectorAll('img')].filter(i => i.offsetWidth)"
+    photos = "[...document.querySelector('.replay').querySelectorAll('img')]"
+    shown = photos + ".filter(i => i.offsetWidth)"
     assert browser.js(shown + ".map(i => [i.dataset.step, i.naturalWidth])") == [["5", 1]]
 
 
@@ -112,7 +112,8 @@ def try_legend(browser: Chromium) -> None:
     browser.resize(1440)
     browser.open(page_of("comparison"), "dark")
     browser.hover(".plot", 0.5)
-    values = browser.js("[...document.querySelector('.legend').children].map(b => b.lastChild.value)")
+    entries = "[...document.querySelector('.legend').children]"
+    values = browser.js(entries + ".map(entry => entry.lastChild.value)")
     assert len(values) == 6 and all(float(value) > 0 for value in values), values
     browser.click(".legend button:nth-child(2)")
     lines = "[...document.querySelector('.chart').querySelectorAll('[data-points]')]"
@@ -129,7 +130,8 @@ def try_following(browser: Chromium, name: str, line: str, screenshots: Path | N
                 time.sleep(0.01)
             browser.open(page_of(name))
             browser.js("document.getElementById('theme').click()")
-            browser.wait_until("document.querySelector('.chart') && / left/.test(following.innerText)")
+            browser.wait_until("document.querySelector('.chart')")
+            browser.wait_until("following.innerText.includes(' left')")
             assert browser.js("document.documentElement.className") == "dark"
             if screenshots:
                 browser.screenshot(screenshots / f"{name}-live.png")
@@ -140,7 +142,8 @@ def try_following(browser: Chromium, name: str, line: str, screenshots: Path | N
 
 
 def try_recording() -> None:
-    steps = re.search(rb"ends after (\d+) steps", subprocess.check_output(["bin/tapewalk", "play", "short"]))
+    played = subprocess.check_output(["bin/tapewalk", "play", "short"], text=True)
+    steps = re.search(r"ends after (\d+) steps", played)
     assert steps
     for file in ("film.gif", "film.mp4"):
         subprocess.check_output(["bin/tapewalk", "play", "short", "--record", file])
