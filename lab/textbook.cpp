@@ -56,34 +56,58 @@ Sample play_bandits(double step_size, bool with_baseline, Random random) {
   return percent_best;
 }
 
-// The returns of 1,000 episodes of the book's REINFORCE, from a policy that goes right 5% of the
-// time. After an episode it takes a step of plain gradient ascent for each of its steps in turn,
-// each at the weights that the one before left. The baseline is one learned number; a step size of
-// 0 leaves it at 0.
-Sample walk_corridor(double step_size, double baseline_step_size, Random random) {
-  const Tabular corridor = short_corridor();
-  Simulation simulation(corridor, random.stream(0));
-  Parameter preferences(Tensor({2}, {std::log(Real{19}), 0}));
+constexpr int corridor_runs = 300;
+
+// A step size that is too large can throw a run to a policy that never leaves the corridor, so
+// episodes must be cut off somewhere, and the book does not say where. The longer they may be, the
+// smaller the step size that this happens to: at 1,000 steps, one run in 250 even at 2^-13.
+constexpr int longest_episode = 450;
+
+std::vector<int> walk(Simulation& corridor, std::span<const Real> preferences) {
+  std::vector<int> actions;
+  for (corridor.reset(); !corridor.is_over() && corridor.length < longest_episode;) {
+    corridor.step(actions.emplace_back(Categorical::pick(preferences, corridor.random)));
+  }
+  return actions;
+}
+
+// The book's REINFORCE, for many runs at once with a row of preferences each, from a policy that
+// goes right 5% of the time. After an episode it takes a step of plain gradient ascent for each of
+// its steps in turn, each at the weights that the one before left. The baseline is one learned
+// number; a step size of 0 leaves it at 0. Returns the mean return of each of 1,000 episodes.
+Sample walk_corridors(double step_size, double baseline_step_size, const Random& random) {
+  const Tabular problem = short_corridor();
+  std::vector<Simulation> corridors = make_simulations(problem, corridor_runs, random);
+  Parameter preferences(Tensor::zeros({corridor_runs, 2}));
+  for (int i = 0; i < corridor_runs; ++i) preferences.edit().row(i)[0] = std::log(19.0);
   SGD sgd({{"preferences", &preferences}}, step_size);
+  std::vector<std::vector<int>> episodes(corridor_runs);
+  Sample baselines(corridor_runs);
+  Tensor actions = Tensor::zeros({corridor_runs});
+  Tensor advantages = actions;
   Tape tape;
-  double baseline = 0;
-  Sample returns(1000);
-  for (double& total : returns) {
-    std::vector<int> actions;
-    for (simulation.reset(); !simulation.is_over(); simulation.step(actions.back())) {
-      actions.push_back(Categorical::pick(preferences.value(), random));
+  Sample mean_returns(1000);
+  for (double& mean_return : mean_returns) {
+    std::size_t longest = 0;
+    for (int i = 0; i < corridor_runs; ++i) {
+      episodes[i] = walk(corridors[i], preferences.value().row(i));
+      longest = std::max(longest, episodes[i].size());
+      mean_return += corridors[i].total_reward / corridor_runs;
     }
-    total = simulation.total_reward;
-    for (int t = 0; t < std::ssize(actions); ++t) {
-      const double advantage = total + t - baseline;  // Each step before t has cost 1.
-      baseline += baseline_step_size * advantage;
+    for (std::size_t t = 0; t < longest; ++t) {
+      std::ranges::fill(advantages, 0);  // That leaves out the runs whose episode is over.
+      for (int i = 0; i < corridor_runs; ++i) {
+        if (t >= episodes[i].size()) continue;
+        actions[i] = episodes[i][t];
+        advantages[i] = corridors[i].total_reward + t - baselines[i];  // Each step before cost 1.
+        baselines[i] += baseline_step_size * advantages[i];
+      }
       tape.reset();
-      const Var log_probs = log_softmax(tape.parameter(preferences));
-      const Var log_prob = sum(slice(log_probs, 0, actions[t], actions[t] + 1));
-      sgd.step(tape.backward(-advantage * log_prob));
+      const Categorical choice(tape.parameter(preferences));
+      sgd.step(tape.backward(-sum(choice.log_prob(actions) * tape.constant(advantages))));
     }
   }
-  return returns;
+  return mean_returns;
 }
 
 struct CorridorMethod {
@@ -93,13 +117,14 @@ struct CorridorMethod {
 };
 
 Reproduction corridor_figure(const std::vector<CorridorMethod>& methods, const Random& random) {
-  Reproduction result{"episode", "return, mean of 200 runs"};
-  for (const CorridorMethod& method : methods) {
-    std::vector<Sample> runs(200);
-    parallel_for(200, [&](int i) {
-      runs[i] = walk_corridor(method.step_size, method.baseline_step_size, random.stream(i));
-    });
-    const Curve& curve = result.curves.emplace_back(mean_curve(method.name, runs, 10));
+  Reproduction result{"episode", fmt::format("return, mean of {} runs", corridor_runs)};
+  std::vector<Sample> returns(methods.size());
+  parallel_for(std::ssize(methods), [&](int i) {
+    returns[i] = walk_corridors(methods[i].step_size, methods[i].baseline_step_size, random);
+  });
+  for (std::size_t i = 0; i < methods.size(); ++i) {
+    const CorridorMethod& method = methods[i];
+    const Curve& curve = result.curves.emplace_back(mean_curve(method.name, {returns[i]}, 10));
     for (const int episode : {200, 1000}) {
       result.figures.push_back({fmt::format("{}, at episode {}", method.name, episode),
                                 curve.at(episode), episode == 1000 ? method.known : ""});
@@ -146,8 +171,8 @@ Reproduction corridor_step_sizes(const Random& random) {
                                         random);
   result.note =
       "As in the book, each step of an episode makes an update. At 2^-12, one long episode throws "
-      "a few runs to a policy that always goes one way. They never recover, and each of their "
-      "episodes is cut off after 1,000 steps.";
+      "a few runs to a policy that always goes one way. They never recover. How far "
+      "they pull the mean down depends on where episodes are cut off: here, after 450 steps.";
   return result;
 }
 
