@@ -24,7 +24,7 @@ PAGES = {
     "comparison": "tapewalk compare --steps 8000 --seeds 4 --eval-episodes 5 --vary algo=reinforce,"
     "a2c,ppo --vary normalize-observations=true,false",
     "estimators": "tapewalk estimators --env ShortCorridor --episodes 2000 --mistakes",
-    "reproduction": "tapewalk reproduce figure-13.2",
+    "reproduction": "tapewalk reproduce figure-2.5",
 }
 
 
