@@ -61,11 +61,9 @@ constexpr int corridor_runs = 300;
 // A step size that is too large can throw a run to a policy that never leaves the corridor, so
 // episodes must be cut off somewhere, and the book does not say where. The longer they may be, the
 // smaller the step size that this happens to: at 1,000 steps, one run in 250 even at 2^-13.
-constexpr int longest_episode = 450;
-
-std::vector<int> walk(Simulation& corridor, std::span<const Real> preferences) {
+std::vector<int> walk(Simulation& corridor, std::span<const Real> preferences, int cut_off) {
   std::vector<int> actions;
-  for (corridor.reset(); !corridor.is_over() && corridor.length < longest_episode;) {
+  for (corridor.reset(); !corridor.is_over() && corridor.length < cut_off;) {
     corridor.step(actions.emplace_back(Categorical::pick(preferences, corridor.random)));
   }
   return actions;
@@ -75,7 +73,8 @@ std::vector<int> walk(Simulation& corridor, std::span<const Real> preferences) {
 // goes right 5% of the time. After an episode it takes a step of plain gradient ascent for each of
 // its steps in turn, each at the weights that the one before left. The baseline is one learned
 // number; a step size of 0 leaves it at 0. Returns the mean return of each of 1,000 episodes.
-Sample walk_corridors(double step_size, double baseline_step_size, const Random& random) {
+Sample walk_corridors(double step_size, double baseline_step_size, int cut_off,
+                      const Random& random) {
   const Tabular problem = short_corridor();
   std::vector<Simulation> corridors = make_simulations(problem, corridor_runs, random);
   Parameter preferences(Tensor::zeros({corridor_runs, 2}));
@@ -90,7 +89,7 @@ Sample walk_corridors(double step_size, double baseline_step_size, const Random&
   for (double& mean_return : mean_returns) {
     std::size_t longest = 0;
     for (int i = 0; i < corridor_runs; ++i) {
-      episodes[i] = walk(corridors[i], preferences.value().row(i));
+      episodes[i] = walk(corridors[i], preferences.value().row(i), cut_off);
       longest = std::max(longest, episodes[i].size());
       mean_return += corridors[i].total_reward / corridor_runs;
     }
@@ -116,11 +115,13 @@ struct CorridorMethod {
   const char* known;  // At episode 1,000.
 };
 
-Reproduction corridor_figure(const std::vector<CorridorMethod>& methods, const Random& random) {
+Reproduction corridor_figure(const std::vector<CorridorMethod>& methods, int cut_off,
+                             const Random& random) {
   Reproduction result{"episode", fmt::format("return, mean of {} runs", corridor_runs)};
   std::vector<Sample> returns(methods.size());
   parallel_for(std::ssize(methods), [&](int i) {
-    returns[i] = walk_corridors(methods[i].step_size, methods[i].baseline_step_size, random);
+    returns[i] =
+        walk_corridors(methods[i].step_size, methods[i].baseline_step_size, cut_off, random);
   });
   for (std::size_t i = 0; i < methods.size(); ++i) {
     const CorridorMethod& method = methods[i];
@@ -168,7 +169,7 @@ Reproduction corridor_step_sizes(const Random& random) {
   Reproduction result = corridor_figure({{"step size 2^-12", 0x1p-12, 0, "levels off far lower"},
                                          {"step size 2^-13", 0x1p-13, 0, "the best of the three"},
                                          {"step size 2^-14", 0x1p-14, 0, "still rising"}},
-                                        random);
+                                        450, random);
   result.note =
       "As in the book, each step of an episode makes an update. At 2^-12, one long episode throws "
       "a few runs to a policy that always goes one way. They never recover. How far "
@@ -180,8 +181,10 @@ Reproduction corridor_with_baseline(const Random& random) {
   Reproduction result =
       corridor_figure({{"with a baseline, step sizes 2^-9 and 2^-6", 0x1p-9, 0x1p-6, "near -11.66"},
                        {"without, step size 2^-13", 0x1p-13, 0, "rising towards -11.66"}},
-                      random);
-  result.note = "As in the book, each step of an episode makes an update.";
+                      250, random);
+  result.note =
+      "As in the book, each step of an episode makes an update. Episodes are cut off after 250 "
+      "steps: longer ones ruin one run in 300 at the larger step size.";
   return result;
 }
 
