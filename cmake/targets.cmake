@@ -39,6 +39,11 @@ function(tapewalk_library name)
   endforeach()
 endfunction()
 
+# For a library with no hot loop: optimizing it less shortens the first build.
+function(tapewalk_cold target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O1>)
+endfunction()
+
 # tapewalk_program(name SOURCES main.cpp ... USES nn) makes build/bin/name.
 function(tapewalk_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")

@@ -8,5 +8,6 @@ tapewalk_library(command USES run gymnasium ${landers} SOURCES
 target_link_libraries(tapewalk_command PRIVATE
   $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_definitions(tapewalk_command PRIVATE TAPEWALK_VERSION="${PROJECT_VERSION}")
-target_compile_options(tapewalk_command PRIVATE $<$<CONFIG:Release>:-O1>)  # Nothing here is hot.
-set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+tapewalk_cold(tapewalk_command)
+set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_OPTIONS -O0)  # Most of it is CLI11, which is slow to compile and runs once.

@@ -2,6 +2,7 @@ tapewalk_library(report USES lab SOURCES
   canvas.cpp chart_html.cpp chart_svg.cpp drawings.cpp lander_drawing.cpp
   page.cpp plot.cpp replay.cpp replay_html.cpp
   table.cpp)
+tapewalk_cold(tapewalk_report)
 
 # The page's style and scripts are compiled in, so that a report is one file that needs no other.
 set(assets "")
