@@ -77,9 +77,7 @@ void Settings::visit(Fields& fields) {
   fields.one_of({{"steps", steps, 1e12, "Train for at least this many steps"},
                  {"episodes", episodes, 1e12, "Train for this many episodes instead"},
                  {"updates", updates, 1e12, "Train on this many batches instead"}});
-  Field& memory =
-      fields.number("frames", frames, {1, 1000}, "The policy sees so many observations");
-  memory.is_stored = frames > 1;
+  fields.number("frames", frames, {1, 1000}, "The policy sees so many observations");
   fields.choice("network", network, {"mlp", "own"},
                 "The next three settings describe the networks, or the program brings its own");
   visit_hidden(fields, hidden);
