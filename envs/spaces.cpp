@@ -59,6 +59,7 @@ ActionSpace ActionSpace::masked() const {
 
 std::string ActionSpace::to_string() const {
   std::vector<std::string> parts;
+  parts.reserve(numbers());
   for (int i = 0; i < numbers(); ++i) {
     parts.push_back(is_continuous ? fmt::format("[{:.6g}, {:.6g}]", low[i], high[i])
                                   : fmt::format("one of {}", counts[i]));
