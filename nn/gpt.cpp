@@ -44,6 +44,12 @@ Var GPT::forward(Var sequence) const {
   return head(norm(x));
 }
 
+Var GPT::forward_from(Var sequence, int first) const {
+  Var x = embed(sequence, 0);
+  for (std::size_t i = 0; i + 1 < blocks.size(); ++i) x = blocks[i](x);
+  return head(norm(blocks.back().forward_from(x, first)));
+}
+
 Var GPT::extend(Var sequence, Cache& cache) const {
   cache.resize(blocks.size());
   Var x = embed(sequence, cache[0].length());

@@ -22,6 +22,9 @@ class GptBlock : public Module {
   GptBlock(int width, int heads, Random& random);
 
   Var forward(Var x) const override { return add_mlp(x + attention(norm1(x))); }
+  Var forward_from(Var x, int first) const {
+    return add_mlp(slice(x + attention(norm1(x)), 1, first, x.shape()[1]));
+  }
   Var extend(Var x, KeyValueCache& cache) const {
     return add_mlp(x + attention.extend(norm1(x), cache));
   }
@@ -42,6 +45,9 @@ class GPT : public Module {
   GPT(GptSizes sizes, Random& random);
 
   Var forward(Var sequence) const override;
+
+  // Only the logits from place `first` on, which spares the last block some work on a prompt.
+  Var forward_from(Var sequence, int first) const;
 
   // For sampling. `sequence` has only the tokens that are new since the last call with this cache,
   // which starts empty. The result is the logits [batch, tokens] of the token after the last.
