@@ -24,6 +24,7 @@ add_subdirectory(autograd)
 add_subdirectory(nn)
 add_subdirectory(envs)
 add_subdirectory(rl)
+add_subdirectory(language)
 add_subdirectory(lab)
 add_subdirectory(apps)
 

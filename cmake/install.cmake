@@ -14,7 +14,8 @@ endif()
 set_target_properties(tapewalk PROPERTIES INSTALL_RPATH ${own_folder}/../${CMAKE_INSTALL_LIBDIR})
 install(TARGETS tapewalk)
 install(EXPORT tapewalk-targets NAMESPACE tapewalk:: DESTINATION ${package_folder})
-install(DIRECTORY base autograd nn envs rl lab apps DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tapewalk
+install(DIRECTORY base autograd nn envs rl language lab apps
+        DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/tapewalk
         FILES_MATCHING PATTERN "*.hpp" PATTERN "*-inl.hpp" EXCLUDE PATTERN lessons EXCLUDE)
 install(DIRECTORY examples/starter DESTINATION ${CMAKE_INSTALL_DATADIR}/tapewalk)
 
