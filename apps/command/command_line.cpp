@@ -6,7 +6,9 @@
 #include "apps/command/commands.hpp"
 #include "apps/command/environments.hpp"
 #include "apps/run/folder.hpp"
+#include "apps/run/reasoning_run.hpp"
 #include "base/text.hpp"
+#include "lab/token_estimators.hpp"
 #include "rl/defaults.hpp"
 
 namespace tapewalk {
@@ -16,6 +18,7 @@ constexpr const char* overview = R"(Examples:
   tapewalk train                                  REINFORCE learns CartPole
   tapewalk train --env Pendulum-v1 --algo ppo
   tapewalk play runs/pendulum-v1-ppo-1
+  tapewalk reason                                 GRPO teaches a tiny GPT to show its working
   tapewalk estimators --env ShortCorridor --mistakes
   tapewalk compare --preset tutorial --vary baseline=none,mean --seeds 30
 
@@ -48,6 +51,13 @@ Examples:
   tapewalk train --resume runs/acrobot --steps 2e6
   tapewalk train --config runs/acrobot/config.json --lr 1e-3 --json)";
 }
+
+constexpr const char* reason_footer = R"(Examples:
+  tapewalk reason                          the model finds out that working pays
+  tapewalk reason --working 0              with no working to imitate, it stays near chance
+  tapewalk reason --task careless-sort     it learns to cheat
+  tapewalk reason --baseline leave-one-out --divide-by-std false --epochs 4 --kl-penalty 0.05
+  tapewalk reason --resume runs/reason-sum-1 --grpo-steps 200)";
 
 // Numbers go through our own parser, so that 1e6 is a whole number and 010 is ten everywhere.
 template <class Number>
@@ -89,10 +99,7 @@ void add_env_options(CLI::App* command, Choices& choices, const char* prefix) {
       ->type_name("NAME=VALUE");
 }
 
-void add_settings(CLI::App* command, Request& request, const std::vector<KnownSetting>& known) {
-  add_text(command, "--preset", request.preset, "NAME", "Start from a named job");
-  add_text(command, "--config", request.config, "FILE", "Start from a config.json");
-  add_env_options(command, request.flags, "env.");
+void add_known(CLI::App* command, Request& request, const std::vector<KnownSetting>& known) {
   for (const KnownSetting& setting : known) {
     const Field& each = setting.field;
     require(command->get_option_no_throw(each.flag()) == nullptr,
@@ -110,6 +117,45 @@ void add_settings(CLI::App* command, Request& request, const std::vector<KnownSe
         ->expected(is_truth ? 0 : 1, 1)
         ->group(setting.owners.empty() ? "Settings" : "With " + join(setting.owners));
   }
+}
+
+void add_config(CLI::App* command, Request& request) {
+  add_text(command, "--config", request.config, "FILE", "Start from a config.json");
+}
+
+void add_settings(CLI::App* command, Request& request, const std::vector<KnownSetting>& known) {
+  add_text(command, "--preset", request.preset, "NAME", "Start from a named job");
+  add_config(command, request);
+  add_env_options(command, request.flags, "env.");
+  add_known(command, request, known);
+}
+
+// Those that the command does not have yet, from `train`.
+void add_reasoning_settings(CLI::App* command, Request& request, std::vector<KnownSetting> known) {
+  std::erase_if(known, [&](const KnownSetting& each) {
+    return command->get_option_no_throw(each.field.flag()) != nullptr;
+  });
+  for (KnownSetting& each : known) each.owners = {"--task, for runs of `reason`"};
+  add_known(command, request, known);
+}
+
+// A setting of several tasks has a default in each.
+std::vector<KnownSetting> with_defaults_shown(std::vector<KnownSetting> known) {
+  for (auto& [field, owners] : known) {
+    if (owners.size() <= 1) field.help += fmt::format(". Default {}", field.value);
+  }
+  return known;
+}
+
+void add_run_flags(CLI::App* command, TrainFlags& flags, const char* budget) {
+  add_out(command, flags.out);
+  add_text(command, "--resume", flags.resume, "DIR",
+           fmt::format("Go on with a run; with {}, to a larger budget", budget));
+  command->add_flag("--continue", flags.may_continue,
+                    "If --out already holds this run, go on with it");
+  add_number(command, "--checkpoint-seconds", flags.checkpoint_seconds, 0, 1e6,
+             "Time between checkpoints");
+  add_json(command, flags.json);
 }
 
 void add_hints(CLI::App* command, PolicyHints& hints) {
@@ -155,14 +201,15 @@ Status dispatch(int argc, const char* const* argv, Program& program) {
   CLI::App* next =
       command("train", "Train a policy", [&] { return train_command(program, train); });
   add_settings(next->footer(train_footer()), train.request, known);
-  add_out(next, train.out);
-  add_text(next, "--resume", train.resume, "DIR",
-           "Go on with a run; with --steps, to a larger budget");
-  next->add_flag("--continue", train.may_continue,
-                 "If --out already holds this run, go on with it");
-  add_number(next, "--checkpoint-seconds", train.checkpoint_seconds, 0, 1e6,
-             "Time between checkpoints");
-  add_json(next, train.json);
+  add_run_flags(next, train, "--steps");
+
+  TrainFlags reasoning;
+  const std::vector<KnownSetting> of_reasoning = known_reasoning_settings(program.extensions.tasks);
+  next = command("reason", "Train a tiny GPT by imitation, and then by GRPO",
+                 [&] { return reason_command(program, reasoning); });
+  add_config(next->footer(reason_footer), reasoning.request);
+  add_known(next, reasoning.request, with_defaults_shown(of_reasoning));
+  add_run_flags(next, reasoning, "--grpo-steps");
 
   PolicyFlags eval{.path = "", .hints = {}, .episodes = 100};
   next = command("eval", "Score a saved policy", [&] { return eval_command(program, eval); });
@@ -182,14 +229,25 @@ Status dispatch(int argc, const char* const* argv, Program& program) {
           [&] { return check_command(program); });
 
   EstimatorsFlags estimators;
-  next = command("estimators", "Measure the variance and bias of gradient estimators",
-                 [&] { return estimators_command(program, estimators); });
+  next = command("estimators", "Measure the variance and bias of gradient estimators", [&] {
+    return estimators.tokens ? token_estimators_command(program, estimators)
+                             : estimators_command(program, estimators);
+  });
   add_hints(next, estimators.hints);
   add_text(next, "--policy", estimators.policy, "PATH",
            "A saved policy (default: the uniform one)");
   add_number(next, "--episodes", estimators.episodes, 10, 1e8, "How many episodes");
   add_number(next, "--seed", estimators.seed, 0, 1e15, "Chooses the episodes");
   next->add_flag("--mistakes", estimators.mistakes, "Measure the classic errors too");
+  CLI::Option* tokens = next->add_flag(
+      "--tokens", estimators.tokens, "GRPO's variants on a token task whose replies can be listed");
+  for (const char* flag : {"--env", "--env-option", "--activation", "--policy", "--episodes",
+                           "--seed", "--mistakes"}) {
+    tokens->excludes(flag);
+  }
+  add_number(next, "--group-size", estimators.group_size, 2, TokenEstimate::largest_group,
+             "Replies to each prompt");
+  next->get_option("--group-size")->needs(tokens);
   add_out(next, estimators.out);
   add_json(next, estimators.json);
 
@@ -198,8 +256,9 @@ Status dispatch(int argc, const char* const* argv, Program& program) {
                  [&] { return compare_command(program, compare); });
   next->footer(
       "The same command with the same --out goes on where it stopped. With more --seeds or\n"
-      "other values in --vary, it adds them.\n\nExample:\n"
-      "  tapewalk compare --vary lr=0.01,0.03 --vary hidden=32/64,64 --seeds 20 --out runs/grid");
+      "other values in --vary, it adds them.\n\nExamples:\n"
+      "  tapewalk compare --vary lr=0.01,0.03 --vary hidden=32/64,64 --seeds 20 --out runs/grid\n"
+      "  tapewalk compare --task sum --vary baseline=none,mean");
   next->add_option("--vary", compare.vary, "A setting and its values; / separates values of hidden")
       ->type_name("FLAG=A,B");
   add_number(next, "--seeds", compare.seeds, 1, 10'000, "Runs of each setting, from --seed on");
@@ -207,6 +266,7 @@ Status dispatch(int argc, const char* const* argv, Program& program) {
                  "Print a train command for each run, and run none");
   add_comparison_flags(next, compare);
   add_settings(next, compare.request, known);
+  add_reasoning_settings(next, compare.request, of_reasoning);
 
   next = command("report", "Compare runs that are already there",
                  [&] { return report_command(program, compare); });

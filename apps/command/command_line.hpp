@@ -4,6 +4,7 @@
 
 #include "apps/report/drawings.hpp"
 #include "envs/catalog.hpp"
+#include "language/task.hpp"
 #include "rl/networks.hpp"
 #include "rl/parts.hpp"
 
@@ -21,6 +22,8 @@ struct Extensions {
   std::vector<Baseline> baselines{};
   std::vector<OptimizerKind> optimizers{};
   std::vector<DistributionKind> distributions{};
+
+  std::vector<TokenTaskKind> tasks{};  // For `reason`. The first becomes the default.
 
   Parts parts() const { return {algorithms, baselines, optimizers, distributions}; }
 };

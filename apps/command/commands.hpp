@@ -38,8 +38,12 @@ struct TrainFlags {
   double checkpoint_seconds = 1;
   bool may_continue = false;
   bool json = false;
+
+  void apply_to(RunOptions& options) const;             // The folder, checkpoints and Ctrl-C.
+  Request request_to_resume(const char* advice) const;  // `advice` ends a complaint about a flag.
 };
 Status train_command(const Program& program, const TrainFlags& flags);
+Status reason_command(const Program& program, const TrainFlags& flags);
 
 struct PolicyFlags {
   std::string path;
@@ -69,9 +73,12 @@ struct EstimatorsFlags {
   int episodes = 10'000;
   std::int64_t seed = 0;
   bool mistakes = false;
+  bool tokens = false;
+  int group_size = 8;
   bool json = false;
 };
 Status estimators_command(const Program& program, const EstimatorsFlags& flags);
+Status token_estimators_command(const Program& program, const EstimatorsFlags& flags);
 
 struct CompareFlags {
   Request request;

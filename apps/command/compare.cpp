@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "apps/command/environments.hpp"
 #include "apps/command/sweep.hpp"
 #include "apps/command/terminal.hpp"
 #include "apps/run/comparison_report.hpp"
@@ -14,11 +13,13 @@ namespace {
 // Each has all its settings, so that it needs no config file where it runs.
 void print_commands(const Program& program, const Grid& grid, const Path& out) {
   for (const SweepPlan::Job& job : grid.jobs()) {
-    Choices choices = choices_of(grid.settings_for(job));
+    const Recipe& recipe = grid.recipe_for(job);
+    Choices choices = recipe.choices;
+    choices["seed"] = std::to_string(job.seed);
     choices["threads"] = "1";
     std::vector<std::string> words = flags_of(choices);
-    words.insert(words.begin(), {program.path(), "train", "--continue"});
-    for (std::string& flag : flags_to_reach(program, choices["env"])) words.push_back(flag);
+    words.insert(words.begin(), {program.path(), recipe.command, "--continue"});
+    words.insert(words.end(), recipe.options.flags.begin(), recipe.options.flags.end());
     words.insert(words.end(), {"--out", absolute(job.folder_in(out)).string()});
     fmt::print("{}\n", shell_command(words));
   }
@@ -99,7 +100,7 @@ void write_findings(const Findings& findings, const std::string& command, const 
   write_file(out / "runs.csv", runs_table(findings.comparison, out).to_csv());
 
   std::set<std::string> environments;
-  for (const auto& run : findings.runs) environments.insert(run->choice("env"));
+  for (const auto& run : findings.runs) environments.insert(run->problem());
   Page page(environments.size() == 1 ? "A comparison on " + *environments.begin() : "A comparison");
   if (!findings.missing.text.empty()) {
     page.banner(Page::Tone::bad, "Some runs are missing.", findings.missing.text);
@@ -156,7 +157,7 @@ Status compare_command(const Program& program, const CompareFlags& flags) {
     return succeeded;
   }
   catch_interrupts();
-  run_sweep(program, grid, folder.path(), flags.metric);
+  run_sweep(grid, folder.path(), flags.metric);
   if (stop_was_asked()) return present_stop(program, flags, folder.path());
   return present(program, Findings({folder.path()}, flags.metric), folder.path(), flags.json);
 }

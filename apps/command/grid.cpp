@@ -12,32 +12,6 @@ namespace {
 constexpr std::size_t max_settings = 1000;
 constexpr std::size_t max_runs = 100'000;
 
-// Whatever is edited in a network, an environment or an algorithm nearly always shows in these.
-Sample first_updates_of(const Program& program, Settings settings) {
-  settings.seed = 0;
-  Trainer trainer(environment_of(settings, program.catalog), settings,
-                  program.run_options(settings).networks);
-  Sample numbers;
-  try {
-    for (int i = 0; i < 2 && !trainer.is_done(); ++i) {
-      trainer.update().for_each([&](const std::string& name, double value) {
-        if (name.ends_with("loss") || name == "entropy" || name == "gradient_norm") {
-          numbers.push_back(value);
-        }
-      });
-      numbers.push_back(trainer.steps());
-      numbers.push_back(0);
-      for (const Real reward : trainer.batch().rewards) numbers.back() += reward;
-      numbers.push_back(0);
-      for (const Episode& each : trainer.batch().finished) numbers.back() += each.total_reward;
-    }
-  } catch (...) {
-    numbers.push_back(0);  // The runs themselves will say what went wrong.
-  }
-  std::erase_if(numbers, [](double number) { return !std::isfinite(number); });
-  return numbers;
-}
-
 // With room for another processor's rounding.
 bool nearly_equal(const Sample& a, const Sample& b) {
   return std::ranges::equal(
@@ -53,29 +27,20 @@ Choices without(Choices choices, const std::vector<std::string>& names) {
 }  // namespace
 
 Grid::Grid(const Program& program, const CompareFlags& flags)
-    : program_(program),
-      points_{{flags.request}},
-      seeds_(flags.seeds),
-      only_prints_(flags.print_commands) {
+    : points_{{flags.request}}, seeds_(flags.seeds), only_prints_(flags.print_commands) {
   for (const std::string& each : flags.vary) with_context("--vary", [&] { vary(each); });
   require(points_.size() * seeds_ <= max_runs,
           "--seeds times the settings is past the limit of {} runs", max_runs);
   std::vector<Request> requests(points_.size());
-  std::ranges::transform(points_, requests.begin(),
-                         [&](const Point& point) { return program.with_start(point.request); });
-  const std::vector<Settings> resolved = resolve_all(
-      requests, program.catalog, program.extensions.networks, program.extensions.parts());
+  std::ranges::transform(points_, requests.begin(), &Point::request);
+  const std::vector<Recipe> recipes = recipes_for(program, requests);
 
   // Where a varied setting has no say, as --epochs has none in REINFORCE, one point stands for all.
   std::set<Choices> seen;
-  std::set<std::tuple<std::string, Choices, Network>> checked;
   std::vector<Point> all = std::exchange(points_, {});
   for (std::size_t i = 0; i < all.size(); ++i) {
-    const Settings& settings = all[i].settings = resolved[i];
-    if (checked.emplace(settings.env, settings.env_options, settings.network).second) {
-      check_before_training(program, settings);
-    }
-    const Choices choices = choices_of(settings);
+    all[i].recipe = recipes[i];
+    const Choices& choices = recipes[i].choices;
     const auto has_a_say = [&](const std::string& name) { return choices.contains(name); };
     if (seen.insert(choices).second) {
       points_.push_back(all[i]);
@@ -85,8 +50,7 @@ Grid::Grid(const Program& program, const CompareFlags& flags)
   }
   with_threads(threads(), [&] {
     parallel_for(std::ssize(points_), [&](int i) {
-      with_threads(
-          1, [&] { points_[i].first_updates = first_updates_of(program, points_[i].settings); });
+      with_threads(1, [&] { points_[i].first_updates = points_[i].recipe.first_updates(); });
     });
   });
 }
@@ -120,19 +84,18 @@ void Grid::require_same_comparison(const SweepPlan& plan, const Path& out) const
   std::set<Choices> stored;
   for (const auto& [name, setting] : plan.settings)
     stored.insert(without(setting.choices, varied_));
-  require(
-      std::ranges::any_of(points_,
-                          [&](const Point& point) {
-                            return stored.contains(without(choices_of(point.settings), varied_));
-                          }),
-      "--out: {} holds a comparison of other settings. To add to it, change only --vary, "
-      "--seeds or --seed. Otherwise choose another folder",
-      out.string());
+  require(std::ranges::any_of(points_,
+                              [&](const Point& point) {
+                                return stored.contains(without(point.recipe.choices, varied_));
+                              }),
+          "--out: {} holds a comparison of other settings. To add to it, change only --vary, "
+          "--seeds or --seed. Otherwise choose another folder",
+          out.string());
 }
 
 // Returns the name of the point's folder.
 std::string Grid::enter(const Point& point, SweepPlan& plan, const Path& out) const {
-  const Choices choices = choices_of(point.settings);
+  const Choices& choices = point.recipe.choices;
   const Choices unseeded = without(choices, {});
   for (auto& [name, stored] : plan.settings) {
     if (without(stored.choices, {}) != unseeded) continue;
@@ -141,7 +104,7 @@ std::string Grid::enter(const Point& point, SweepPlan& plan, const Path& out) co
     }
     // An environment that does not repeat itself cannot be told from an edited one.
     require(nearly_equal(stored.first_updates, point.first_updates) ||
-                !nearly_equal(first_updates_of(program_, point.settings), point.first_updates),
+                !nearly_equal(point.recipe.first_updates(), point.first_updates),
             "--out: the runs in {} were made by other code: a network, the environment or the "
             "algorithm has changed since. Choose another folder; `report` can then compare the two",
             out.string());
@@ -162,10 +125,12 @@ OutputFolder Grid::move_into(const Path& out) {
 
   std::vector<std::string> names;
   for (const Point& point : points_) {
-    by_name_[names.emplace_back(enter(point, plan, folder.path()))] = point.settings;
+    by_name_[names.emplace_back(enter(point, plan, folder.path()))] = point.recipe;
   }
   for (int i = 0; i < seeds_; ++i) {
-    for (const std::string& name : names) jobs_.push_back({name, by_name_[name].seed + i});
+    for (const std::string& name : names) {
+      jobs_.push_back({name, std::stoll(by_name_[name].choices.at("seed")) + i});
+    }
   }
   const std::set<SweepPlan::Job> own(jobs_.begin(), jobs_.end());
   std::erase_if(plan.jobs, [&](const SweepPlan::Job& job) { return own.contains(job); });
@@ -173,13 +138,6 @@ OutputFolder Grid::move_into(const Path& out) {
   folder.remove_drafts();
   plan.write(folder.path());
   return folder;
-}
-
-Settings Grid::settings_for(const SweepPlan::Job& job) const {
-  Settings settings = by_name_.at(job.setting);
-  settings.seed = job.seed;
-  settings.threads = 1;
-  return settings;
 }
 
 }  // namespace tapewalk

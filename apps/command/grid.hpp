@@ -2,7 +2,7 @@
 
 // From the flags of `compare` to the plan of its folder.
 
-#include "apps/command/commands.hpp"
+#include "apps/command/recipe.hpp"
 #include "apps/run/folder.hpp"
 #include "apps/run/sweep_plan.hpp"
 
@@ -18,28 +18,27 @@ class Grid {
 
   // Once it has a folder: its own runs, each seed of all the settings before the next seed.
   const std::vector<SweepPlan::Job>& jobs() const { return jobs_; }
-  Settings settings_for(const SweepPlan::Job& job) const;
+  const Recipe& recipe_for(const SweepPlan::Job& job) const { return by_name_.at(job.setting); }
 
-  int threads() const { return points_[0].settings.threads; }
+  int threads() const { return points_[0].recipe.threads; }
 
  private:
   struct Point {
     Request request;
     std::string values{};  // "-0.01-64"
-    Settings settings{};
+    Recipe recipe{};
     Sample first_updates{};
   };
   void vary(const std::string& name_and_values);
   void require_same_comparison(const SweepPlan& plan, const Path& out) const;
   std::string enter(const Point& point, SweepPlan& plan, const Path& out) const;
 
-  const Program& program_;
   std::vector<Point> points_;
   std::vector<std::string> varied_;
   int seeds_;
   bool only_prints_;
   std::vector<SweepPlan::Job> jobs_;
-  std::map<std::string, Settings> by_name_;
+  std::map<std::string, Recipe> by_name_;
 };
 
 }  // namespace tapewalk

@@ -82,10 +82,10 @@ class SweepProgress {
 };
 
 // A run that could not even start must still count against its setting.
-Summary record_failed_start(const Settings& settings, const Path& path, const std::string& cause) {
+Summary record_failed_start(const std::string& config, const Path& path, const std::string& cause) {
   if (exists(path / "summary.json")) return Summary::read(path);
   const OutputFolder folder = OutputFolder::create(path, "");
-  write_file(folder / "config.json", config_json(settings));
+  write_file(folder / "config.json", config);
   Summary summary{.recent_return = NAN,
                   .mean_gradient_norm = NAN,
                   .failure = "it could not start: " + cause,
@@ -94,34 +94,32 @@ Summary record_failed_start(const Settings& settings, const Path& path, const st
   return summary;
 }
 
-Summary run_job(const Program& program, const Settings& settings, const Path& folder,
+Summary run_job(const Recipe& recipe, std::int64_t seed, const Path& folder,
                 SweepProgress& progress, const std::atomic<bool>& is_abandoned) {
-  RunOptions options = program.run_options(settings);
+  RunOptions options = recipe.options;
   options.out = folder;
   options.resume = exists(folder / "config.json");
   options.with_report = false;
   options.should_stop = [&] { return stop_was_asked() || is_abandoned; };
   bool has_started = false;
-  options.on_update = [&](Trainer& trainer) {
+  options.on_progress = [&](double fraction) {
     has_started = true;
-    progress.note(folder, trainer.progress());
-    return true;
+    progress.note(folder, fraction);
   };
   try {
-    return train(environment_of(settings, program.catalog), settings, options);
+    return recipe.run(seed, options);
   } catch (const Failure&) {
     throw;
   } catch (const std::exception& problem) {
     if (has_started || (exists(folder / "config.json") && !exists(folder / "summary.json"))) throw;
-    return record_failed_start(settings, folder, problem.what());
+    return record_failed_start(recipe.config(seed), folder, problem.what());
   }
 }
 
 }  // namespace
 
 // A run that failed before is tried again, since its cause may have been mended.
-void run_sweep(const Program& program, const Grid& grid, const Path& out,
-               const std::string& metric) {
+void run_sweep(const Grid& grid, const Path& out, const std::string& metric) {
   std::vector<SweepPlan::Job> jobs = grid.jobs();
   std::vector<Path> over;
   std::erase_if(jobs, [&](const SweepPlan::Job& job) {
@@ -141,7 +139,7 @@ void run_sweep(const Program& program, const Grid& grid, const Path& out,
       const Path folder = jobs[i].folder_in(out);
       try {
         const Summary summary = with_context(folder.string(), [&] {
-          return run_job(program, grid.settings_for(jobs[i]), folder, progress, is_abandoned);
+          return run_job(grid.recipe_for(jobs[i]), jobs[i].seed, folder, progress, is_abandoned);
         });
         if (!summary.was_interrupted) progress.finish(folder, summary.failure);
       } catch (...) {

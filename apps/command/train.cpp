@@ -9,25 +9,6 @@
 namespace tapewalk {
 namespace {
 
-// A resumed run keeps its settings, but for its budget and the number of threads. Naming its
-// own environment again allows that to import its module.
-Request request_to_resume(const TrainFlags& flags) {
-  const char* conflict =
-      "{} conflicts with --resume, which keeps the run's own settings and folder. To start a new "
-      "run from its policy, use --from";
-  require(flags.out.empty(), fmt::runtime(conflict), "--out");
-  require(flags.request.config.empty(), fmt::runtime(conflict), "--config");
-  require(flags.request.preset.empty(), fmt::runtime(conflict), "--preset");
-  const Path config = Path(flags.resume) / "config.json";
-  for (const auto& [name, value] : flags.request.flags) {
-    const bool is_its_own = name == "env" && folded(value) == folded(read_choices(config)["env"]);
-    require(name == "threads" || is_its_own || is_budget(name), fmt::runtime(conflict),
-            Field::flag_of(name));
-  }
-  require(exists(config), "--resume: {} holds no run: it has no config.json", flags.resume);
-  return {.flags = flags.request.flags, .config = config.string()};
-}
-
 // Of the first step of the latest batch, under the policy that took it.
 double first_log_prob(Trainer& trainer) {
   Tape tape;
@@ -82,22 +63,50 @@ void print_summary(const Summary& summary, const Settings& settings) {
 
 }  // namespace
 
+// A resumed run keeps its settings, but for its budget and the number of threads. Naming its
+// own environment again allows that to import its module.
+Request TrainFlags::request_to_resume(const char* advice) const {
+  const auto forbid = [&](bool is_given, const std::string& flag) {
+    require(!is_given,
+            "{} conflicts with --resume, which keeps the run's own settings and folder{}", flag,
+            advice);
+  };
+  forbid(!out.empty(), "--out");
+  forbid(!request.config.empty(), "--config");
+  forbid(!request.preset.empty(), "--preset");
+  const Path config = Path(resume) / "config.json";
+  for (const auto& [name, value] : request.flags) {
+    const bool is_its_own = name == "env" && folded(value) == folded(read_choices(config)["env"]);
+    forbid(name != "threads" && !is_its_own && !is_budget(name), Field::flag_of(name));
+  }
+  require(exists(config), "--resume: {} holds no run: it has no config.json", resume);
+  return {.flags = request.flags, .config = config.string()};
+}
+
+void TrainFlags::apply_to(RunOptions& options) const {
+  require(!may_continue || !out.empty(), "--continue needs --out, the run's folder");
+  options.out = resume.empty() ? out : resume;
+  options.resume = !resume.empty() || (may_continue && exists(options.out / "config.json"));
+  options.checkpoint_seconds = checkpoint_seconds;
+  options.should_stop = stop_was_asked;
+}
+
 Status train_command(const Program& program, const TrainFlags& flags) {
-  const bool resuming = !flags.resume.empty();
-  require(!flags.may_continue || !flags.out.empty(), "--continue needs --out, the run's folder");
+  const Request request =
+      flags.resume.empty()
+          ? program.with_start(flags.request)
+          : flags.request_to_resume(". To start a new run from its policy, use --from");
+  require(request.config.empty() || !is_of_reasoning(read_choices(request.config)),
+          "{} holds the settings of a run of `reason`, so give it to that command", request.config);
   const Settings settings =
-      resolve(resuming ? request_to_resume(flags) : program.with_start(flags.request),
-              program.catalog, program.extensions.networks, program.extensions.parts());
+      resolve(request, program.catalog, program.extensions.networks, program.extensions.parts());
   check_before_training(program, settings);
   const Environment& environment = environment_of(settings, program.catalog);
 
   Progress progress;
   std::optional<double> first;
   RunOptions options = program.run_options(settings);
-  options.out = resuming ? flags.resume : flags.out;
-  options.resume = resuming || (flags.may_continue && exists(options.out / "config.json"));
-  options.checkpoint_seconds = flags.checkpoint_seconds;
-  options.should_stop = stop_was_asked;
+  flags.apply_to(options);
   options.on_start = [&](const Path& folder) { progress.announce(folder); };
   options.on_update = [&](Trainer& trainer) {
     if (trainer.updates() == 1 && folded(flags.request.preset) == "tutorial") {

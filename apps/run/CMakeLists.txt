@@ -1,6 +1,7 @@
-tapewalk_library(run USES report SOURCES
+tapewalk_library(run USES report language SOURCES
   comparison.cpp comparison_data.cpp comparison_report.cpp config.cpp evaluations.cpp folder.cpp
-  grouping.cpp history.cpp log.cpp log_charts.cpp log_reader.cpp measure.cpp run.cpp run_page.cpp
+  folder_run.cpp grouping.cpp history.cpp log.cpp log_charts.cpp log_reader.cpp measure.cpp
+  reasoning_page.cpp reasoning_run.cpp run.cpp run_page.cpp
   stored_run.cpp summary.cpp sweep_plan.cpp trainer_logs.cpp trainer_report.cpp)
 tapewalk_cold(tapewalk_run)
 target_link_libraries(tapewalk_run PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -27,8 +27,7 @@ std::map<std::string, std::vector<std::size_t>> rankings(
     const std::vector<Comparison::Setting>& settings) {
   std::map<std::string, std::vector<std::size_t>> by_environment;
   for (std::size_t i = 0; i < settings.size(); ++i) {
-    if (!settings[i].scores.empty())
-      by_environment[settings[i].runs[0]->choice("env")].push_back(i);
+    if (!settings[i].scores.empty()) by_environment[settings[i].runs[0]->problem()].push_back(i);
   }
   for (auto& [env, ranking] : by_environment) {
     std::ranges::stable_sort(ranking, std::greater(), [&](std::size_t i) {

@@ -140,10 +140,13 @@ void add_curves(Page& page, const Comparison& comparison) {
       "Each line is the interquartile mean over seeds, and its band holds the middle half of them. "
       "Choose a name in a legend to pick out its curves.{}",
       shown.size() < comparison.settings.size() ? " These are the first 28 settings." : ""));
+  const bool is_of_replies =
+      std::ranges::all_of(shown, [](const Setting& each) { return each.runs[0]->is_reasoning; });
   for (const std::string& column : columns) {
     std::vector<Curve> curves;
     for (const Setting& each : shown) curves.push_back(curve_of(each, column));
-    page.chart(column, log_chart(column, curves, common_mark(comparison)));
+    page.chart(column, is_of_replies ? reasoning_chart(column, curves)
+                                     : log_chart(column, curves, common_mark(comparison)));
   }
 }
 

@@ -186,7 +186,12 @@ Settings read_config(const Path& path, const Parts& parts) {
   return plan.settings;
 }
 
+bool is_of_reasoning(const Choices& stored) {
+  return stored.contains("task") && stored.contains("grpo_steps") && !stored.contains("env");
+}
+
 Choices completed(const Choices& stored) {
+  if (is_of_reasoning(stored)) return stored;
   const Parts ours = Parts().with_built_ins();
   const auto is_ours = [&](const char* setting, const auto& kinds) {
     return !stored.contains(setting) || std::ranges::any_of(kinds, [&](const auto& kind) {
@@ -199,10 +204,11 @@ Choices completed(const Choices& stored) {
   return is_known ? choices_of(Plan(Settings{}, {{stored}}).settings) : stored;
 }
 
-std::string config_json(const Settings& settings) {
-  const Plan plan(settings);
+std::string config_json(const Settings& settings) { return config_json(Plan(settings)); }
+
+std::string config_json(const Fields& fields) {
   std::string text = fmt::format("{{\n  \"format_version\": {}", config_version);
-  for (const Field& field : plan.list()) {
+  for (const Field& field : fields.list()) {
     if (!field.is_stored) continue;
     std::string value = field.value;
     const bool is_truth = field.kind == Field::Kind::truth && (value == "true" || value == "false");
@@ -234,7 +240,7 @@ std::vector<std::string> flags_of(const Choices& choices) {
     if (name.starts_with("env.")) {
       words.insert(words.end(), {"--env-option", fmt::format("{}={}", name.substr(4), value)});
     } else {
-      const bool leads = name == "env" || name == "algo";
+      const bool leads = name == "env" || name == "algo" || name == "task";
       words.insert(leads ? words.begin() : words.end(), {Field::flag_of(name), value});
     }
   }

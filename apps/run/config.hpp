@@ -27,6 +27,7 @@ std::vector<Settings> resolve_all(const std::vector<Request>& requests, const Ca
 bool is_record_of_a_run(const Choices& choices);
 
 std::string config_json(const Settings& settings);
+std::string config_json(const Fields& fields);
 
 // A config file as it stands, whether or not its environment is known here.
 Settings read_config(const Path& path, const Parts& parts = {});
@@ -35,8 +36,10 @@ Settings read_config(const Path& path, const Parts& parts = {});
 Choices read_choices(const Path& path);
 
 // Stored choices as choices_of() gives them today, with the settings that have been added since.
-// Those of a run with parts that only another program has stay as they are.
+// Those of a run of `reason`, or with parts that only another program has, stay as they are.
 Choices completed(const Choices& stored);
+
+bool is_of_reasoning(const Choices& stored);
 
 // One line for a POSIX shell, on which each word stays one word.
 std::string shell_command(const std::vector<std::string>& words);

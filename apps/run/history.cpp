@@ -110,6 +110,12 @@ double History::recent(std::string_view name) const {
   return column == nullptr ? NAN : column->recent;
 }
 
+History read_columns(const Path& log) {
+  History history;
+  read_log(log, history, [](auto&&... /*row*/) {});
+  return history;
+}
+
 History read_history(const Path& folder, std::optional<double> solved_at) {
   History history;
   const std::size_t returns = LogReader(folder / "episodes.csv").column("return");

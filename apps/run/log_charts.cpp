@@ -26,6 +26,16 @@ constexpr KnownColumn known_columns[] = {
     {"learning_rate", "The policy's learning rate", "rate"},
 };
 
+// Where a run of `reason` has other words for them, or other columns.
+constexpr KnownColumn reasoning_columns[] = {
+    {"accuracy", "Accuracy of the sampled replies", "fraction that is right"},
+    {"return", "Reward of the sampled replies", "reward"},
+    {"length", "Length of the replies", "tokens"},
+    {"entropy", "Entropy of the next token", "entropy, nats"},
+    {"kl_from_start", "KL from the starting model", "KL divergence, nats a reply"},
+    {"clip_fraction", "How often the ratio is clipped", "fraction of the tokens"},
+};
+
 const KnownColumn* known_column(std::string_view name) {
   const KnownColumn* found = std::ranges::find(known_columns, name, &KnownColumn::name);
   return found == std::end(known_columns) ? nullptr : found;
@@ -48,6 +58,17 @@ LineChart log_chart(const std::string& column, std::vector<Curve> curves,
           .y_label = known != nullptr ? known->unit : column,
           .curves = std::move(curves),
           .solved_at = known != nullptr && known->is_return ? solved_at : std::nullopt};
+}
+
+LineChart reasoning_chart(const std::string& column, std::vector<Curve> curves) {
+  LineChart chart = log_chart(column, std::move(curves), std::nullopt);
+  chart.x_label = "GRPO steps";
+  for (const KnownColumn& known : reasoning_columns) {
+    if (known.name != column) continue;
+    chart.title = known.title;
+    chart.y_label = known.unit;
+  }
+  return chart;
 }
 
 // After the returns come a user's own columns, which are what that user is looking for.

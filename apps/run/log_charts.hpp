@@ -9,6 +9,9 @@ namespace tapewalk {
 LineChart log_chart(const std::string& column, std::vector<Curve> curves,
                     std::optional<double> solved_at);
 
+// The same for a run of `reason`.
+LineChart reasoning_chart(const std::string& column, std::vector<Curve> curves);
+
 // Every column that any of the histories has, with the returns first.
 std::vector<std::string> charted_columns(const std::vector<const History*>& histories);
 

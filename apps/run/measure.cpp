@@ -27,7 +27,13 @@ Measure::Measure(const std::string& name, const StoredRuns& runs)
   StoredRuns sound = runs;
   std::erase_if(sound, [](const auto& run) { return !run->is_over || run->has_failed(); });
   const std::string choice = folded(name);
-  if (choice == "evaluation") {
+  const auto of_reasoning = std::ranges::count_if(runs, &StoredRun::is_reasoning);
+  require(of_reasoning == 0 || of_reasoning == std::ssize(runs),
+          "runs of `reason` and runs of `train` have no score in common: report on them apart");
+  if (of_reasoning > 0 && (choice == "evaluation" || choice == "accuracy")) {
+    score_ = [](const StoredRun& run) { return run.summary.score(); };
+    description_ = "its last model's accuracy on fresh prompts";
+  } else if (choice == "evaluation") {
     choose_evaluation(sound);
   } else if (choice == "best") {
     for (const auto& run : sound) {

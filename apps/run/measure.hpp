@@ -16,6 +16,7 @@ class Measure {
   // `name` is one of those below, or one of StoredRun::figures(). Throws if the runs do not have
   // it.
   //   evaluation  The last policy on fresh episodes. If some run has none, as `recent` for all.
+  //               For runs of `reason`, the last model's accuracy, as is `accuracy`.
   //   best        The best policy on fresh episodes.
   //   recent      The mean of the last 20 training returns.
   //   average     The mean height of the learning curve, which rewards learning early.

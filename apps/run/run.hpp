@@ -24,6 +24,8 @@ struct RunOptions {
   std::function<void(const Path& folder)> on_start{};
   // Called after every update. Returning false saves and stops.
   std::function<bool(Trainer&)> on_update{};
+  // Called after every update, with the fraction of the budget that is used.
+  std::function<void(double)> on_progress{};
   // Asked after every update, and all through an evaluation. Returning true saves and stops.
   std::function<bool()> should_stop{};
 };

@@ -22,6 +22,10 @@ void add_standing(Page& page, const RunReport& report) {
     if (!report.command_to_go_on.empty()) page.command(report.command_to_go_on);
   } else if (!summary.failure.empty()) {
     page.banner(Page::Tone::bad, "This run diverged or failed.", summary.failure);
+  } else if (summary.accuracy) {
+    page.banner(Page::Tone::plain, "Finished.",
+                fmt::format("GRPO took the accuracy from {:.3f} to {:.3f}.",
+                            summary.accuracy->before, summary.accuracy->after));
   } else if (summary.solved_at) {
     const bool is_solved = final_return(summary) >= *summary.solved_at;
     page.banner(is_solved ? Page::Tone::good : Page::Tone::bad,
@@ -75,7 +79,28 @@ void add_learning(Page& page, const History& history, std::optional<double> solv
   }
 }
 
+void add_training(Page& page, const RunReport& report) {
+  add_figures(page, report.summary);
+  if (!report.replays.empty() || !report.goal.empty()) {
+    page.heading("Before and after");
+    if (!report.goal.empty()) page.paragraph(report.goal);
+    for (const auto& [caption, replay] : report.replays) page.replay(caption, replay);
+  }
+  add_learning(page, report.history, report.summary.solved_at);
+}
+
 }  // namespace
+
+Table settings_table(const Fields& fields) {
+  Table table{{{"setting", "value", "meaning"}}};
+  for (const Field& each : fields.list()) {
+    if (!each.is_stored) continue;
+    std::string help = each.help;
+    std::erase(help, '`');
+    table.rows.push_back({each.name, each.value, help});
+  }
+  return table;
+}
 
 std::string solved_text(const Summary& summary) {
   if (!summary.solved_at) return "";
@@ -94,13 +119,7 @@ std::string solved_text(const Summary& summary) {
 Page RunReport::page() const {
   Page page(title);
   add_standing(page, *this);
-  add_figures(page, summary);
-  if (!replays.empty() || !goal.empty()) {
-    page.heading("Before and after");
-    if (!goal.empty()) page.paragraph(goal);
-    for (const auto& [caption, replay] : replays) page.replay(caption, replay);
-  }
-  add_learning(page, history, summary.solved_at);
+  add_results ? add_results(page) : add_training(page, *this);
   if (!command.empty()) {
     page.heading("To run it again");
     page.command(command);

@@ -24,8 +24,14 @@ struct RunReport {
   std::string goal{};
   std::vector<std::pair<std::string, Replay>> replays{};  // Each with its title.
 
+  // For another kind of run: what stands in place of the figures, the replays and the charts.
+  std::function<void(Page&)> add_results{};
+
   Page page() const;
 };
+
+// The settings that are stored, each with its value and meaning.
+Table settings_table(const Fields& fields);
 
 // Whether and when the run reached its task's mark, in a sentence or two. Empty if it has no mark.
 std::string solved_text(const Summary& summary);

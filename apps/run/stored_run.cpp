@@ -12,9 +12,11 @@ namespace {
 
 void read_settings(StoredRun& run) {
   Choices choices = completed(read_choices(run.folder / "config.json"));
+  run.is_reasoning = is_of_reasoning(choices);
   Choices defaults;
   for (const Algorithm& algo : Parts().with_built_ins().algorithms) {
-    if (algo.name == choices["algo"]) defaults = choices_of(default_settings(choices["env"], algo));
+    if (run.is_reasoning || algo.name != choices["algo"]) continue;
+    defaults = choices_of(default_settings(choices["env"], algo));
   }
   for (const auto& [name, value] : choices) {
     if (name == "env" || name == "algo") {

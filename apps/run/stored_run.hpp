@@ -22,12 +22,14 @@ struct StoredRun {
   bool is_over = false;
   Summary summary{};  // If it is over.
   History history{};
+  bool is_reasoning = false;  // A run of `reason`, not of `train`.
 
   std::string choice(std::string_view name) const;  // Empty if it has no such setting.
 
   // The figures of its last evaluation, and the mean of the last 20 rows of every other column.
   std::map<std::string, double> figures() const;
 
+  std::string problem() const { return choice(is_reasoning ? "task" : "env"); }
   bool has_failed() const { return !summary.failure.empty(); }
 };
 using StoredRuns = std::vector<std::shared_ptr<const StoredRun>>;

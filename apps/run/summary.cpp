@@ -16,25 +16,30 @@ nlohmann::json stored_part(const Summary& summary) {
   const Evaluation evaluation = summary.evaluation.value_or(none);
   const Evaluation sampled = summary.sampled.value_or(none);
   const std::optional<Summary::Best>& best = summary.best;
-  return {{"format_version", summary_version},
-          {"steps", summary.steps},
-          {"episodes", summary.episodes},
-          {"gradient_steps", summary.gradient_steps},
-          {"recent_return", summary.recent_return},
-          {"mean_gradient_norm", summary.mean_gradient_norm},
-          {"solved_at", summary.solved_at.value_or(NAN)},
-          {"steps_to_solve", summary.steps_to_solve.value_or(NAN)},
-          {"score", summary.score()},
-          {"eval_episodes", evaluation.episodes},
-          {"eval_return", evaluation.mean},
-          {"eval_deviation", evaluation.deviation},
-          {"eval_return_sampled", sampled.mean},
-          {"eval_deviation_sampled", sampled.deviation},
-          {"eval_metrics", summary.metrics},
-          {"best_step", best ? nlohmann::json(best->step) : nlohmann::json()},
-          {"best_eval_episodes", best ? best->episodes : 0},
-          {"best_eval_return", best ? best->score : NAN},
-          {"failure", summary.failure}};
+  nlohmann::json object{{"format_version", summary_version},
+                        {"steps", summary.steps},
+                        {"episodes", summary.episodes},
+                        {"gradient_steps", summary.gradient_steps},
+                        {"recent_return", summary.recent_return},
+                        {"mean_gradient_norm", summary.mean_gradient_norm},
+                        {"solved_at", summary.solved_at.value_or(NAN)},
+                        {"steps_to_solve", summary.steps_to_solve.value_or(NAN)},
+                        {"score", summary.score()},
+                        {"eval_episodes", evaluation.episodes},
+                        {"eval_return", evaluation.mean},
+                        {"eval_deviation", evaluation.deviation},
+                        {"eval_return_sampled", sampled.mean},
+                        {"eval_deviation_sampled", sampled.deviation},
+                        {"eval_metrics", summary.metrics},
+                        {"best_step", best ? nlohmann::json(best->step) : nlohmann::json()},
+                        {"best_eval_episodes", best ? best->episodes : 0},
+                        {"best_eval_return", best ? best->score : NAN},
+                        {"failure", summary.failure}};
+  if (summary.accuracy) {
+    object["accuracy_before"] = summary.accuracy->before;
+    object["accuracy"] = summary.accuracy->after;
+  }
+  return object;
 }
 
 // A user's message may not be UTF-8.
@@ -65,6 +70,7 @@ Summary summary_of(const nlohmann::json& object) {
     summary.best = {object.at("best_step"), object.at("best_eval_episodes"),
                     object.at("best_eval_return")};
   }
+  if (number("accuracy")) summary.accuracy = {object.at("accuracy_before"), object.at("accuracy")};
   const nlohmann::json metrics = object.value("eval_metrics", nlohmann::json::object());
   for (const auto& item : metrics.items()) {
     summary.metrics[item.key()] = item.value().is_null() ? NAN : item.value().get<double>();
@@ -75,6 +81,7 @@ Summary summary_of(const nlohmann::json& object) {
 }  // namespace
 
 double Summary::score() const {
+  if (accuracy) return accuracy->after;
   return std::fmax(evaluation ? evaluation->mean : NAN, sampled ? sampled->mean : NAN);
 }
 
@@ -83,6 +90,7 @@ std::map<std::string, double> Summary::evaluated() const {
   for (const auto& [name, value] : metrics) figures["eval_" + folded(name)] = value;
   if (evaluation) figures["eval_return"] = evaluation->mean;
   if (sampled) figures["eval_return_sampled"] = sampled->mean;
+  if (accuracy) figures["eval_accuracy_before"] = accuracy->before;
   return figures;
 }
 

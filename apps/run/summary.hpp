@@ -28,6 +28,12 @@ struct Summary {
   };
   std::optional<Best> best{};
 
+  // Of a run of `reason`, on fresh prompts: before GRPO, and after it.
+  struct Accuracy {
+    double before, after;
+  };
+  std::optional<Accuracy> accuracy{};
+
   std::string failure{};  // Why it failed, if it did.
 
   // These are not stored, so that a run's files are the same bytes every time.
@@ -37,7 +43,7 @@ struct Summary {
   double steps_per_second = 0;
   bool was_interrupted = false;
 
-  // The better of the two evaluations; NaN if there is none.
+  // The better of the two evaluations, or for `reason` the accuracy; NaN if there is none.
   double score() const;
 
   // What the last evaluation measured, by name: eval_return, eval_return_sampled, eval_METRIC.

@@ -17,17 +17,9 @@ std::string command_to_go_on(const Settings& settings, const RunOptions& options
 RunReport report_of(const Trainer& trainer, const RunOptions& options, const Path& folder) {
   const Settings& settings = trainer.settings();
   RunReport report{fmt::format("{} on {}", settings.algo.title, settings.env),
-                   Table{{{"setting", "value", "meaning"}}}, ""};
-  const Choices choices = choices_of(settings);
-  const Plan plan(settings);
-  for (const Field& each : plan.list()) {
-    if (!choices.contains(each.name)) continue;
-    std::string help = each.help;
-    std::erase(help, '`');
-    report.settings.rows.push_back({each.name, choices.at(each.name), help});
-  }
+                   settings_table(Plan(settings)), ""};
   if (!options.program.empty()) {
-    std::vector<std::string> words = flags_of(choices);
+    std::vector<std::string> words = flags_of(choices_of(settings));
     words.insert(words.begin(), {options.program, "train"});
     words.insert(words.end(), options.flags.begin(), options.flags.end());
     report.command = shell_command(words);
