@@ -1,5 +1,5 @@
 // Exercise 8, after lesson 8. Return the one-step target for V(s), given the step's reward, V(s')
-// and how the step ended. envs/simulation.hpp lists the endings.
+// and how the step ended. The chapter has a table of the endings.
 
 #include "exercises/checks.hpp"
 

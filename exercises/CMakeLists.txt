@@ -1,4 +1,4 @@
-tapewalk_library(exercises SOURCES checks.cpp USES lab)
+tapewalk_library(exercises SOURCES checks.cpp USES lessons)
 
 # Not part of the whole build, so that an answer that does not compile yet stops nothing else.
 add_custom_target(all_exercises)
@@ -7,6 +7,6 @@ foreach(source IN LISTS sources)
   get_filename_component(name ${source} NAME_WE)
   tapewalk_program(exercise_${name} SOURCES ${source} USES exercises)
   set_target_properties(exercise_${name} PROPERTIES EXCLUDE_FROM_ALL ON)
-  target_compile_options(exercise_${name} PRIVATE -Wno-unused-parameter -Wno-error)
+  target_compile_options(exercise_${name} PRIVATE -O0 -Wno-unused-parameter -Wno-error)
   add_dependencies(all_exercises exercise_${name})
 endforeach()

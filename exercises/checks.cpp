@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "lab/lab.hpp"
+
 namespace tapewalk::exercises {
 namespace {
 
@@ -25,6 +27,32 @@ int grade(const std::function<void()>& check) {
   }
   fmt::print("Right.\n");
   return 0;
+}
+
+void check_tape(scalar::Var (*divide)(scalar::Var, scalar::Var),
+                std::vector<double> (*sweep)(scalar::Var)) {
+  scalar::Tape tape;
+  const scalar::Var a = scalar::record(tape, 6);
+  const scalar::Var b = scalar::record(tape, 2);
+  const scalar::Var quotient = divide(a, b);
+  require(near(quotient.value(), 3), "6 / 2 is 3, not {}", quotient.value());
+  const std::vector<double> slopes = scalar::backward(quotient);
+  require(near(slopes[a.id], 0.5) && near(slopes[b.id], -1.5),
+          "at a = 6 and b = 2, the slopes of a / b are 0.5 and -1.5, not {} and {}. The "
+          "derivative of 1 / b is -1 / b^2",
+          slopes[a.id], slopes[b.id]);
+
+  const auto expect = [&](scalar::Var result, const char* formula, const char* hint) {
+    const std::vector<double> yours = sweep(result);
+    require(yours.size() == tape.size(), "give one number for each of the {} nodes, not {}",
+            tape.size(), yours.size());
+    const double right = scalar::backward(result)[a.id];
+    require(near(yours[a.id], right), "at a = 6 and b = 2, d({})/da is {}, not {}. {}", formula,
+            right, yours[a.id], hint);
+  };
+  expect(a * b, "a b", "Start with a gradient of 1 at the result");
+  expect(a * b * b, "a b b", "Go from the last node to the first, and multiply along the way");
+  expect(a * b + a, "a b + a", "a is used twice, and both contributions must be added up");
 }
 
 void check_chain_rule(Slopes (*answer)(double, double)) {
@@ -183,6 +211,138 @@ void check_clip(Var (*answer)(Var, Var, Real)) {
          "the policy moved the wrong way, and must be pulled back. Take the minimum with the "
          "unclipped gain");
   expect(0.5, 2, 2, "the policy moved the wrong way, and must be pulled back");
+}
+
+void check_gaussian(Var (*answer)(Var, Var, Var)) {
+  Tape tape;
+  const Var means = tape.variable(Tensor({3, 2}, {0, 1, -1, 2, 0.5, 0}));
+  const Var actions = tape.constant(Tensor({3, 2}, {1, 1, 0, -1, 2, 0.5}));
+  const auto expect = [&](const Tensor& spread, const char* hint) {
+    const Var log_std = tape.variable(spread);
+    const Var yours = answer(means, log_std, actions);
+    const Var right = Gaussian(means, log_std).log_prob(actions);
+    require(yours.shape() == right.shape(),
+            "give one number a row, {}, not {}. Independent densities multiply, so their "
+            "logarithms add",
+            right.shape(), yours.shape());
+    require(near(yours.tensor(), right.tensor()), "with log_std {} it should be {}, not {}. {}",
+            log_std, right, yours, hint);
+  };
+  expect(Tensor::zeros({2}), "Each number adds -z^2 / 2 - log sqrt(2 pi)");
+  expect(Tensor::vector({0.5, -1.25}),
+         "Divide by exp(log_std), and take log_std away: a wider density is lower");
+  const Verdict verdict =
+      check_gradients([&](const auto& x) { return answer(x[0], x[1], x[2]); },
+                      {means.tensor(), Tensor::vector({0.5, -0.25}), actions.tensor()});
+  require(bool(verdict), "{}. Compute it with ops, so that it has a gradient", verdict.problem);
+}
+
+void check_trust_step(Direction (*answer)(const TimesFisher&, const Direction&, double)) {
+  const TimesFisher times_fisher = [](const Direction& v) -> Direction {
+    return {2 * v[0] + v[1], v[0] + 3 * v[1]};
+  };
+  for (const double max_kl : {0.01, 0.5}) {
+    const Direction step = answer(times_fisher, {3, -1}, max_kl);
+    require(step.size() == 2, "the step needs the gradient's 2 numbers, not {}", step.size());
+    require(step[0] > 0 && near(step[1] / step[0], -0.5),
+            "with F = [[2, 1], [1, 3]] and g = [3, -1], the step should point along [2, -1], but "
+            "it is [{:.3g}, {:.3g}]. Solve F x = g",
+            step[0], step[1]);
+    const double kl = dot(step, times_fisher(step)) / 2;
+    require(near(kl / max_kl, 1),
+            "the direction is right, but x F x / 2 is {:.3g}, not {}. Scale the step to the edge "
+            "of the trust region",
+            kl, max_kl);
+  }
+}
+
+void check_learner(Algorithm answer) {
+  const auto first_step = [](Algorithm algo) {
+    const CartPole cartpole;
+    Trainer trainer(cartpole, Settings{.algo = algo}.with("optimizer=sgd lr=0.01 gamma=0.9"));
+    const auto weights = [&] {
+      const Tensor all = parameters_to_vector(trainer.policy().parameters());
+      Direction numbers(all.size());
+      std::ranges::copy(all, std::begin(numbers));
+      return numbers;
+    };
+    const Direction before = weights();
+    trainer.update();
+    return Direction(weights() - before);
+  };
+  const Direction right = first_step(Algorithm::reinforce);
+  const Direction yours = first_step(answer);
+  require(dot(yours, yours) > 0, "the policy did not change. Give the optimizer a step to take");
+  const double ratio = std::sqrt(dot(yours, yours) / dot(right, right));
+  const double cosine = dot(yours, right) / (ratio * dot(right, right));
+  require(cosine > -0.9999, "the step goes downhill. Optimizers minimize, so negate the gain");
+  require(cosine > 0.9999,
+          "the step is not along REINFORCE's. Weigh each step by its reward-to-go, discounted by "
+          "settings.gamma");
+  require(std::abs(ratio - 1) < 1e-3,
+          "the step is {:.3g} times REINFORCE's. Sum over the steps, and discount by "
+          "settings.gamma",
+          ratio);
+}
+
+void check_convolution(ConvolutionGradients (*answer)(const Tensor&, const Tensor&,
+                                                      const Tensor&)) {
+  Tape tape;
+  const Var x = tape.variable(Tensor::vector({1, 2, -1, 3, 5}));
+  const Var w = tape.variable(Tensor::vector({2, -3, 7}));
+  const Tensor gradient = Tensor::vector({1, 10, 100});
+  const Var windows = stack({slice(x, 0, 0, 3), slice(x, 0, 1, 4), slice(x, 0, 2, 5)});
+  const Gradients right = tape.backward(sum(matmul(windows, w) * tape.constant(gradient)));
+  const ConvolutionGradients yours = answer(x.tensor(), w.tensor(), gradient);
+  require(near(yours.filter, right[w].tensor()),
+          "for x = {} and dL/dy = {}, dL/dw is {}, not {}. Each weight is used at every place", x,
+          gradient, right[w], yours.filter);
+  require(
+      near(yours.signal, right[x].tensor()),
+      "for w = {} and dL/dy = {}, dL/dx is {}, not {}. Windows overlap, so contributions add up", w,
+      gradient, right[x], yours.signal);
+}
+
+void check_window(Var (*answer)(Var, Var, Var, int)) {
+  Tape tape;
+  const Var values = tape.constant(Tensor({4, 1}, {4, 8, 0, 20}));
+  const auto expect = [&](Var queries, int window, const Tensor& right, const char* hint) {
+    const Var yours = answer(queries, queries, values, window);
+    require(near(yours.tensor(), right),
+            "with queries and keys\n{}\nthe values 4, 8, 0, 20 and a window of {} should give\n{}\n"
+            "but give\n{}\n{}",
+            queries, window, right, yours, hint);
+  };
+  const Var zeros = tape.constant(Tensor::zeros({4, 4}));
+  expect(zeros, 4, Tensor({4, 1}, {4, 6, 4, 8}),
+         "Give the later places a score of -infinity, before the softmax");
+  expect(zeros, 2, Tensor({4, 1}, {4, 6, 4, 10}),
+         "Hide the places that are too far back as well: the window includes the place itself");
+  // Each place then scores log 3 with itself, and 0 with the others.
+  expect(tape.constant(Tensor::eye(4)) * std::sqrt(2 * std::log(3)), 2,
+         Tensor({4, 1}, {4, 7, 2, 15}), "Divide the scores by the square root of d");
+}
+
+void check_group_loss(Var (*answer)(Var, Var, Var, int)) {
+  const auto expect = [&](const Tensor& is_spoken, const Tensor& rewards, const Tensor& right,
+                          const char* hint) {
+    Tape tape;
+    const Var log_probs = tape.variable(Tensor::full({4, 2}, -1));
+    const Var loss = answer(log_probs, tape.constant(is_spoken), tape.constant(rewards), 2);
+    const Tensor yours = tape.backward(loss)[log_probs].tensor();
+    require(near(yours, right),
+            "with groups of 2, rewards {} and is_spoken\n{}\nthe gradient of log_probs should be\n"
+            "{}\nbut it is\n{}\n{}",
+            rewards, is_spoken, right, yours, hint);
+  };
+  const Tensor all = Tensor::ones({4, 2});
+  expect(all, Tensor::vector({8, 0, 0, 8}), Tensor({4, 2}, {-1, -1, 1, 1, 1, 1, -1, -1}),
+         "Take the mean reward away, sum over a reply's tokens, and negate the mean over replies");
+  expect(all, Tensor::vector({8, 0, 8, 8}), Tensor({4, 2}, {-1, -1, 1, 1, 0, 0, 0, 0}),
+         "Judge a reply against its own group, and not the whole batch");
+  expect(Tensor({4, 2}, {1, 0, 1, 1, 1, 0, 1, 1}), Tensor::vector({8, 0, 0, 8}),
+         Tensor({4, 2}, {-1, 0, 1, 1, 1, 0, -1, -1}),
+         "Leave out the places after a reply's end, and do not divide by its length");
 }
 
 }  // namespace tapewalk::exercises

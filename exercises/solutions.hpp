@@ -2,11 +2,19 @@
 
 // One solution to each exercise. Try them first.
 
+#include <numbers>
 #include <numeric>
 
 #include "exercises/checks.hpp"
 
 namespace tapewalk::exercises::solutions {
+
+// 0
+inline scalar::Var divide(scalar::Var a, scalar::Var b) {
+  const double y = a.value() / b.value();
+  return scalar::record(*a.tape, y, {{a.id, 1 / b.value()}, {b.id, -y / b.value()}});
+}
+inline std::vector<double> sweep(scalar::Var result) { return scalar::backward(result); }
 
 // 1
 inline Slopes slopes(double x, double y) {
@@ -67,6 +75,60 @@ inline double target(double reward, double next_value, Ending ending, double gam
 // 9
 inline Var gain(Var ratio, Var advantage, Real clip) {
   return mean(minimum(ratio * advantage, clamp(ratio, 1 - clip, 1 + clip) * advantage));
+}
+
+// 12
+inline Var log_density(Var means, Var log_std, Var actions) {
+  const Var z = (actions - means) / exp(log_std);
+  return sum(-0.5 * z * z - log_std - 0.5 * std::log(2 * std::numbers::pi), 1);
+}
+
+// 13
+inline Direction trust_step(const TimesFisher& times_fisher, const Direction& gradient,
+                            double max_kl) {
+  const Direction x = conjugate_gradients(times_fisher, gradient, 10);
+  return std::sqrt(2 * max_kl / dot(x, times_fisher(x))) * x;
+}
+
+// 14
+struct MyReinforce : Learner {
+  using Learner::Learner;
+
+  void update(Batch& batch, Metrics& /*metrics*/) override {
+    compute_returns(batch, Returns::to_go, settings.gamma);
+    tape.reset();
+    const Var outputs = policy(tape.constant(batch.observations));
+    const Var log_prob = policy.score(outputs, tape.constant(batch.actions)).log_prob;
+    optimizer->step(tape.backward(-sum(log_prob * tape.constant(batch.returns))));
+  }
+};
+
+// 15
+inline ConvolutionGradients convolution_rule(const Tensor& x, const Tensor& w,
+                                             const Tensor& gradient) {
+  ConvolutionGradients result{Tensor::zeros(x.shape()), Tensor::zeros(w.shape())};
+  for (int i = 0; i < gradient.size(); ++i) {
+    for (int u = 0; u < w.size(); ++u) {
+      result.signal[i + u] += gradient[i] * w[u];
+      result.filter[u] += gradient[i] * x[i + u];
+    }
+  }
+  return result;
+}
+
+// 16
+inline Var windowed_attention(Var queries, Var keys, Var values, int window) {
+  const int time = queries.shape()[0];
+  const Var ones = queries.tape().constant(Tensor::ones({time, time}));
+  const Var scores = matmul(queries, transpose(keys)) / std::sqrt(queries.shape()[1]);
+  return matmul(softmax(where(tril(ones) - tril(ones, -window), scores, -infinity)), values);
+}
+
+// 17
+inline Var group_loss(Var log_probs, Var is_spoken, Var rewards, int group_size) {
+  const Var groups = reshape(rewards, {-1, group_size});
+  const Var advantages = reshape(groups - mean(groups, 1, keepdims), rewards.shape());
+  return -mean(advantages * sum(log_probs * is_spoken, 1));
 }
 
 }  // namespace tapewalk::exercises::solutions

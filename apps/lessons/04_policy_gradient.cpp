@@ -2,6 +2,7 @@
 // the estimate from samples can be held against it.
 
 #include "apps/lessons/lesson.hpp"
+#include "nn/nn.hpp"
 
 using namespace tapewalk;
 
@@ -43,14 +44,14 @@ int main(int argc, char** argv) {
   Tape tape;
   const Var logits = tape.variable(Tensor::zeros({3}));
   const Var exact = tape.backward(objective(logits))[logits];
-  fmt::print("exact gradient   {}\n", exact);
+  fmt::print("exact gradient   {:6.3f}\n", exact);
   double error = 0;
   for (const int pulls : {10, 1000, 100'000}) {
     const Var estimate = tape.backward(surrogate(logits, pulls, random))[logits];
     error = max(abs(estimate - exact)).item();
-    fmt::print("{:>6} pulls     {}\n", pulls, estimate);
+    fmt::print("{:>6} pulls     {:6.3f}\n", pulls, estimate);
   }
-  lesson.claim(error < 0.03, "the estimate closes in on the exact gradient");
+  lesson.claim(error < 0.03, "the estimate closes in on the exact gradient\n");
 
   const Result result = over_seeds("gradient ascent", 50, train);
   lesson.claim(result.score > 3.8, "following it finds the best arm, which pays 4");

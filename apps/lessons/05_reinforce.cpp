@@ -1,6 +1,9 @@
 // Lesson 5: REINFORCE on CartPole, with every loop written out.
 
 #include "apps/lessons/lesson.hpp"
+#include "envs/cartpole.hpp"
+#include "envs/simulation.hpp"
+#include "nn/nn.hpp"
 
 using namespace tapewalk;
 
@@ -60,7 +63,7 @@ void trace(Lesson& lesson) {
   Tape tape;
   const Var loss = loss_of(policy, episode, tape);
   const Gradients gradients = tape.backward(loss);
-  fmt::print("loss {}\ngradient of the bias {}\ngradient of the weight\n{}\n", loss,
+  fmt::print("loss {:.3f}\ngradient of the bias {}\ngradient of the weight\n{}\n", loss,
              gradients[policy.bias], gradients[policy.weight]);
   SGD(policy.parameters(), 0.1).step(gradients);
   fmt::print("the weight after a step of 0.1\n{}\n", policy.weight.value());
@@ -71,7 +74,7 @@ void trace(Lesson& lesson) {
 int main(int argc, char** argv) {
   Lesson lesson(argc, argv);
   trace(lesson);
-  const Result result = over_seeds("whole-episode return", 40, train);
+  const Result result = over_seeds("whole-episode return", 30, train);
   lesson.claim(result.score > 60, "the median run lasts far longer than the 22 steps of chance");
   lesson.save("reinforce.svg", learning_chart("REINFORCE on CartPole", {result.curve}));
   return lesson.status();

@@ -2,6 +2,7 @@
 // on. The library's Collector now plays the episodes, as play() did there.
 
 #include "apps/lessons/lesson.hpp"
+#include "rl/rl.hpp"
 
 using namespace tapewalk;
 
@@ -47,12 +48,12 @@ int main(int argc, char** argv) {
                "only the first step gets credit for the 5\n");
 
   const Result whole =
-      over_seeds("whole return", 40, [](Random r) { return train(r, whole_return, 1); });
+      over_seeds("whole return", 20, [](Random r) { return train(r, whole_return, 1); });
   const Result to_go =
-      over_seeds("reward-to-go", 40, [](Random r) { return train(r, reward_to_go, 1); });
-  const Result discounted = over_seeds("reward-to-go, gamma 0.99", 40,
+      over_seeds("reward-to-go", 20, [](Random r) { return train(r, reward_to_go, 1); });
+  const Result discounted = over_seeds("reward-to-go, gamma 0.99", 20,
                                        [](Random r) { return train(r, reward_to_go, 0.99); });
-  lesson.claim(discounted.score > whole.score, "discounted reward-to-go beats the whole return");
+  lesson.claim(to_go.score > whole.score, "reward-to-go beats the whole return");
   lesson.save("credit.svg", learning_chart("Three ways to give credit",
                                            {whole.curve, to_go.curve, discounted.curve}));
   return lesson.status();

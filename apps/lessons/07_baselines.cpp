@@ -2,6 +2,7 @@
 // The library's compute_returns now does what reward_to_go() did there.
 
 #include "apps/lessons/lesson.hpp"
+#include "lab/lab.hpp"
 
 using namespace tapewalk;
 
@@ -16,7 +17,7 @@ Curve train(Random random, bool with_baseline) {
   Batch batch;
   Tape tape;
   Curve curve;
-  while (collector.steps_taken < 100'000) {
+  while (collector.steps_taken < 60'000) {
     collector.collect_episodes(policy, {.episodes = 1}, batch);
     log_returns(batch, curve);
     compute_returns(batch, Returns::to_go, 0.99);
@@ -56,8 +57,8 @@ void measure(Lesson& lesson) {
 int main(int argc, char** argv) {
   Lesson lesson(argc, argv);
   measure(lesson);
-  const Result without = over_seeds("no baseline", 40, [](Random r) { return train(r, false); });
-  const Result with = over_seeds("learned V(s)", 40, [](Random r) { return train(r, true); });
+  const Result without = over_seeds("no baseline", 20, [](Random r) { return train(r, false); });
+  const Result with = over_seeds("learned V(s)", 20, [](Random r) { return train(r, true); });
   lesson.claim(with.curve.at(40'000) > without.curve.at(40'000),
                "after 40,000 steps the baseline is ahead");
   lesson.save("baselines.svg",

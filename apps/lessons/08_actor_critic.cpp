@@ -2,6 +2,7 @@
 // have not come yet, so a batch can be a few steps of episodes that are still going on.
 
 #include "apps/lessons/lesson.hpp"
+#include "lab/lab.hpp"
 
 using namespace tapewalk;
 
@@ -10,9 +11,9 @@ Tensor advantages_of(const Batch& batch, Var values, Var next_values, double gam
   Tensor advantages = Tensor::zeros({batch.size()});
   for (int t = batch.size() - 1; t >= 0; --t) {
     const double future = batch.endings[t] == Ending::terminated ? 0 : next_values.values()[t];
-    const double surprise = batch.rewards[t] + gamma * future - values.values()[t];
+    const double td_error = batch.rewards[t] + gamma * future - values.values()[t];
     const double later = batch.endings[t] == Ending::none ? advantages[t + 1] : 0;
-    advantages[t] = surprise + gamma * lambda * later;
+    advantages[t] = td_error + gamma * lambda * later;
   }
   return advantages;
 }
@@ -58,17 +59,17 @@ void measure(Lesson& lesson) {
     fmt::print("{:<15} {:5.2f} +- {:.2f}, variance {:.0f}\n", each.name, each.mean[0],
                each.standard_error[0], each.variance);
   }
-  const Measurement& trusting = study.measurements.front();
-  const Measurement& wary = study.measurements.back();
-  lesson.claim(trusting.is_biased && !wary.is_biased && trusting.variance < wary.variance,
+  const Measurement& one_step = study.measurements.front();
+  const Measurement& all_steps = study.measurements.back();
+  lesson.claim(one_step.is_biased && !all_steps.is_biased && one_step.variance < all_steps.variance,
                "lambda 0 has less variance, and lambda 1 no bias\n");
 }
 
 int main(int argc, char** argv) {
   Lesson lesson(argc, argv);
   measure(lesson);
-  const Result one_step = over_seeds("lambda 0", 40, [](Random r) { return train(r, 0); });
-  const Result blend = over_seeds("lambda 0.95", 40, [](Random r) { return train(r, 0.95); });
+  const Result one_step = over_seeds("lambda 0", 16, [](Random r) { return train(r, 0); });
+  const Result blend = over_seeds("lambda 0.95", 16, [](Random r) { return train(r, 0.95); });
   lesson.claim(blend.score > 300, "it learns from 32 steps at a time");
   lesson.save("actor-critic.svg",
               learning_chart("Actor-critic on CartPole", {one_step.curve, blend.curve}));

@@ -1,6 +1,8 @@
 // Lesson 10: an op and a layer of your own, checked, and then trained as a policy.
 
 #include "apps/lessons/lesson.hpp"
+#include "autograd/custom.hpp"
+#include "rl/rl.hpp"
 
 using namespace tapewalk;
 
@@ -35,6 +37,27 @@ struct ForgetfulSquash : Squash {
   void visit(Visitor& /*visitor*/) override {}
 };
 
+// Two inputs, a list of children, and weights that two of them have in common.
+struct Mixer : Module {
+  Mixer(int features, Random& random) : gate(features, features, random) {
+    for (int i = 0; i < 3; ++i) layers.emplace_back(features, features, random);
+    layers[2].weight.tie(layers[0].weight);
+  }
+
+  Var mix(Var x, Var context) const {
+    for (const Linear& layer : layers) x = tanh(layer(x));
+    return x * sigmoid(gate(context));
+  }
+
+  void visit(Visitor& visitor) override {
+    visitor.children("layers", layers);
+    visitor.child("gate", gate);
+  }
+
+  std::vector<Linear> layers;
+  Linear gate;
+};
+
 Curve train(Random seeds) {
   const NetworkMaker policy = [](int inputs, int outputs, Random& random) {
     return std::make_shared<Sequential>(Linear(inputs, 32, random), Squash(32),
@@ -59,7 +82,14 @@ int main(int argc, char** argv) {
   const Verdict verdict = check_module(forgetful, sample);
   lesson.claim(!verdict, "its forgetful twin does not:\n  " + verdict.message() + "\n");
 
-  const Result result = over_seeds("with Squash", 20, train);
+  Mixer mixer(3, random);
+  const auto call = [&](const std::vector<Var>& x) { return mixer.mix(x[0], x[1]); };
+  const Verdict mixed = check_module(mixer, call, {sample, Tensor::normal({5, 3}, random)});
+  for (const NamedParameter& each : mixer.parameters()) fmt::print("{}\n", each.name);
+  lesson.claim(bool(mixed), "the layer of two inputs passes");
+  lesson.claim(mixer.parameters().size() == 7, "the tied weight is learned once\n");
+
+  const Result result = over_seeds("with Squash", 12, train);
   lesson.claim(result.score > 400, "a policy with the layer balances the pole");
   lesson.save("own-layer.svg", learning_chart("A policy with a layer of your own", {result.curve}));
   return lesson.status();

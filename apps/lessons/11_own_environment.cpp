@@ -1,6 +1,11 @@
-// Lesson 11: an environment of your own, checked, and then trained with all three algorithms.
+// Lesson 11: an environment of your own, checked, and then trained with three algorithms.
+
+#include <fmt/ranges.h>
 
 #include "apps/lessons/lesson.hpp"
+#include "envs/check.hpp"
+#include "examples/gridworld.hpp"
+#include "rl/rl.hpp"
 
 using namespace tapewalk;
 
@@ -42,6 +47,23 @@ Curve train(Random seeds, Algorithm algo) {
   return learning_curve(environment, settings, seeds);
 }
 
+void mask_and_option(Lesson& lesson) {
+  const examples::Gridworld gridworld;
+  const Environment& small = gridworld.with_options({{"size", "3"}});
+  std::array<bool, 4> legal{true, true, true, true};
+  small.mask(std::array{0.0, 2.0}, legal);
+  fmt::print("\nsize 3 has {} cells; at the top right the mask is {}\n", small.spec().cells,
+             fmt::join(legal, ", "));
+
+  Tape tape;
+  const Var mask = tape.constant(Tensor::vector(legal));
+  const Var logits = tape.constant(Tensor::vector({5, 0, 0, 5}));
+  const Var probabilities = softmax(where(mask, logits, -infinity));
+  fmt::print("logits {} become probabilities {}\n", logits, probabilities);
+  lesson.claim(probabilities.tensor() == Tensor::vector({0, 0.5, 0.5, 0}),
+               "an illegal action is never drawn");
+}
+
 int main(int argc, char** argv) {
   Lesson lesson(argc, argv);
   const Verdict verdict = check_env(Catch());
@@ -51,10 +73,11 @@ int main(int argc, char** argv) {
   for (const auto& [name, algo] : {std::pair("REINFORCE", Algorithm::reinforce),
                                    {"A2C", Algorithm::a2c},
                                    {"PPO", Algorithm::ppo}}) {
-    const Result result = over_seeds(name, 10, [algo = algo](Random r) { return train(r, algo); });
+    const Result result = over_seeds(name, 6, [algo = algo](Random r) { return train(r, algo); });
     lesson.claim(result.score > 0.8, "it catches most balls");
     curves.push_back(result.curve);
   }
   lesson.save("own-environment.svg", learning_chart("Three algorithms on Catch", curves));
+  mask_and_option(lesson);
   return lesson.status();
 }

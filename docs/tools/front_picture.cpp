@@ -2,6 +2,7 @@
 
 #include "apps/lessons/lesson.hpp"
 #include "apps/report/replay.hpp"
+#include "rl/rl.hpp"
 
 using namespace tapewalk;
 

@@ -1,9 +1,10 @@
 // The docs stay true to the code: links lead somewhere, snippets are excerpts of compiled files,
-// and every setting is described.
+// the maths renders, and every setting is described. The tests named Lesson check shown outputs.
 
 #include <regex>
 
 #include "base/text.hpp"
+#include "docs/tools/shown_output.hpp"
 #include "rl/plan.hpp"
 #include "tests/support.hpp"
 
@@ -20,6 +21,8 @@ std::vector<Path> pages() {
   }
   return found;
 }
+
+bool is_in_book(const Path& page) { return page.parent_path().filename() == "book"; }
 
 // Without indentation, and with a line break at each end, so that only whole lines match.
 std::string flush_left(const std::vector<std::string>& lines) {
@@ -53,7 +56,7 @@ TEST(Docs, EveryLinkLeadsSomewhere) {
   const std::regex link(R"(\]\(([^)#]*)#?([^)]*)\))");
   int checked = 0;
   for (const Path& page : pages()) {
-    const std::string text = prose_of(page);
+    const std::string text = std::regex_replace(prose_of(page), std::regex("`[^`\n]*`"), "");
     for (std::sregex_iterator match(text.begin(), text.end(), link), end; match != end; ++match) {
       const std::string target = (*match)[1];
       if (target.starts_with("https://")) continue;
@@ -67,13 +70,22 @@ TEST(Docs, EveryLinkLeadsSomewhere) {
   EXPECT_GT(checked, 50);
 }
 
-// A C++ block follows a line <!-- from: PATH --> that names the file it is taken from.
+bool is_balanced(const std::string& text) {
+  int depth = 0;
+  for (const char c : text) {
+    depth += (c == '{') - (c == '}');
+    if (depth < 0) return false;
+  }
+  return depth == 0;
+}
+
+// A block of C++ or Python follows a line <!-- from: PATH --> that names the file it is taken from.
 TEST(Docs, EverySnippetIsInItsFile) {
   int checked = 0;
   for (const Path& page : pages()) {
     const std::vector<std::string> lines = split(read_file(page), '\n');
-    for (auto line = lines.begin(); (line = std::find(line, lines.end(), "```cpp")) != lines.end();
-         ++line) {
+    for (auto line = lines.begin(); line != lines.end(); ++line) {
+      if (*line != "```cpp" && (*line != "```python" || !is_in_book(page))) continue;
       std::smatch source;
       ASSERT_TRUE(std::regex_match(line[-1], source, std::regex("<!-- from: (.*) -->")))
           << page << ": " << line[1];
@@ -81,10 +93,75 @@ TEST(Docs, EverySnippetIsInItsFile) {
       const std::string code = flush_left(split(read_file(root() / source[1].str()), '\n'));
       EXPECT_NE(code.find(snippet), std::string::npos)
           << page << " has drifted from " << source[1] << snippet;
+      EXPECT_TRUE(is_balanced(snippet)) << page << " has a brace too few or too many" << snippet;
       ++checked;
     }
   }
   EXPECT_GT(checked, 20);
+}
+
+// GitHub reads Markdown before maths, so between plain dollars it takes \, and \{ for escapes and
+// _ and * for emphasis. Between $` and `$, and in a math block, it leaves them alone.
+TEST(Docs, MathsFollowsGitHubsRules) {
+  const std::regex inline_maths(R"((^|[ (])\$`([^`]+)`\$(?![A-Za-z0-9]))");
+  const std::regex code("`[^`]*`");
+  const std::regex refused(R"(\\(operatorname|newcommand|def|label|tag)\b|[<>$])");
+  int checked = 0;
+  for (const Path& page : pages()) {
+    const auto check = [&](const std::string& maths) {
+      EXPECT_TRUE(is_balanced(maths)) << page << ": " << maths;
+      EXPECT_FALSE(std::regex_search(maths, refused)) << page << ": " << maths;
+      ++checked;
+    };
+    const std::string text = read_file(page);
+    for (std::size_t at = 0; (at = text.find("```math\n", at)) != std::string::npos; at += 8) {
+      check(text.substr(at + 8, text.find("```", at + 8) - at - 8));
+    }
+    for (const std::string& line : split(prose_of(page), '\n')) {
+      if (line.find('$') == std::string::npos) continue;
+      for (std::sregex_iterator match(line.begin(), line.end(), inline_maths), end; match != end;
+           ++match) {
+        check((*match)[2]);
+        const bool splits_a_cell = line[0] == '|' && match->str().find('|') != std::string::npos;
+        EXPECT_FALSE(splits_a_cell || line[0] == '#') << page << ": " << line;
+      }
+      const std::string rest = std::regex_replace(line, inline_maths, "");
+      EXPECT_EQ(std::regex_replace(rest, code, "").find('$'), std::string::npos)
+          << page << ": write maths as $`x`$, after a space and on one line: " << line;
+    }
+  }
+  EXPECT_GT(checked, 100);
+}
+
+TEST(Docs, ShownOutputIsComparedWithTheLessons) {
+  const std::string page =
+      "<!-- output -->\n```text\nslope 0.25 at 3\n```\n\n"
+      "<!-- output: varies -->\n```text\nok: 480.5\n```\n";
+  const auto problem = [&](const char* output) {
+    return error_of([&] { check_shown_output(page, output); });
+  };
+  EXPECT_NO_THROW(check_shown_output(page, "slope  0.26 at 3\n\nok: 91.0\n"));
+  EXPECT_THAT(problem("slope 0.27 at 3\n\nok: 480.5\n"), HasSubstr("0.27"));
+  EXPECT_THAT(problem("slope 0.25 at 4\n\nok: 480.5\n"), HasSubstr("at 4"));
+  EXPECT_THAT(problem("slope 0.25 at 3\n\nWRONG: 480.5\n"), HasSubstr("WRONG"));
+  EXPECT_THAT(problem("slope 0.25 at 3\n"), HasSubstr("shows more"));
+  EXPECT_THAT(problem("slope 0.25 at 3\n\nok: 1\n\nmore\n"), HasSubstr("shows 2"));
+  EXPECT_NO_THROW(check_shown_output(with_shown_output(page, "a\n\nb\n"), "a\n\nb\n"));
+}
+
+// The numbered list under "Reading order" names the files.
+TEST(Docs, TheReadingOrderIsAtMostAThousandLines) {
+  const std::string page = read_file(root() / "docs/architecture.md");
+  const std::regex link(R"(\]\(\.\./([^)]*)\))");
+  std::int64_t lines = 0;
+  for (const std::string& line : split(page.substr(page.find("## Reading order")), '\n')) {
+    if (line.size() < 2 || line[1] != '.') continue;
+    for (std::sregex_iterator match(line.begin(), line.end(), link), end; match != end; ++match) {
+      lines += std::ranges::count(read_file(root() / (*match)[1].str()), '\n');
+    }
+  }
+  EXPECT_GT(lines, 500);
+  EXPECT_LE(lines, 1000);
 }
 
 TEST(Docs, EverySettingIsDescribed) {

@@ -13,6 +13,22 @@ void expect(void (*check)(Answer), Answer solution, std::type_identity_t<Answer>
   EXPECT_THAT(error_of([&] { check(wrong); }), HasSubstr(explanation));
 }
 
+TEST(Exercise, ScalarTape) {
+  EXPECT_NO_THROW(check_tape(solutions::divide, solutions::sweep));
+  const auto overwrites = [](scalar::Var result) {
+    std::vector<double> gradient(result.tape->size());
+    gradient[result.id] = 1;
+    for (int id = result.id; id >= 0; --id) {
+      for (const auto [input, slope] : (*result.tape)[id].inputs) {
+        if (gradient[id] != 0) gradient[input] = gradient[id] * slope;
+      }
+    }
+    return gradient;
+  };
+  EXPECT_THAT(error_of([&] { check_tape(solutions::divide, overwrites); }),
+              HasSubstr("used twice"));
+}
+
 TEST(Exercise, ChainRule) {
   const auto one_path = [](double x, double y) {
     return Slopes{x * y * std::cos(x * y), x * x * std::cos(x * y)};
@@ -90,6 +106,63 @@ TEST(Exercise, Clip) {
   expect(
       check_clip, solutions::gain,
       [](Var r, Var a, Real clip) { return mean(clamp(r, 1 - clip, 1 + clip) * a); }, "wrong way");
+}
+
+TEST(Exercise, Gaussian) {
+  const auto unnormalized = [](Var means, Var log_std, Var actions) {
+    return solutions::log_density(means, log_std, actions) + sum(log_std);
+  };
+  expect(check_gaussian, solutions::log_density, unnormalized, "take log_std away");
+}
+
+TEST(Exercise, TrustStep) {
+  const auto unscaled = [](const TimesFisher& times_fisher, const Direction& gradient, double) {
+    return conjugate_gradients(times_fisher, gradient, 10);
+  };
+  expect(check_trust_step, solutions::trust_step, unscaled, "Scale the step");
+}
+
+TEST(Exercise, Learner) {
+  struct WholeReturn : Learner {
+    using Learner::Learner;
+    void update(Batch& batch, Metrics& /*metrics*/) override {
+      compute_returns(batch, Returns::total, settings.gamma);
+      const Categorical choice(policy(tape.constant(batch.observations)));
+      const Var gain = sum(choice.log_prob(batch.actions) * tape.constant(batch.returns));
+      optimizer->step(tape.backward(-gain));
+    }
+  };
+  expect(check_learner, Algorithm::of<solutions::MyReinforce>("right", "Right"),
+         Algorithm::of<WholeReturn>("wrong", "Wrong"), "reward-to-go");
+}
+
+TEST(Exercise, Convolution) {
+  const auto overwrites = [](const Tensor& x, const Tensor& w, const Tensor& gradient) {
+    ConvolutionGradients result = solutions::convolution_rule(x, w, gradient);
+    for (int i = 0; i < gradient.size(); ++i) {
+      for (int u = 0; u < w.size(); ++u) result.signal[i + u] = gradient[i] * w[u];
+    }
+    return result;
+  };
+  expect(check_convolution, solutions::convolution_rule, overwrites, "Windows overlap");
+}
+
+TEST(Exercise, Attention) {
+  const auto no_window = [](Var queries, Var keys, Var values, int) {
+    return solutions::windowed_attention(queries, keys, values, 4);
+  };
+  expect(check_window, solutions::windowed_attention, no_window, "too far back");
+  const auto unscaled = [](Var queries, Var keys, Var values, int window) {
+    return solutions::windowed_attention(2 * queries, keys, values, window);
+  };
+  expect(check_window, solutions::windowed_attention, unscaled, "square root");
+}
+
+TEST(Exercise, GroupLoss) {
+  const auto one_group = [](Var log_probs, Var is_spoken, Var rewards, int) {
+    return solutions::group_loss(log_probs, is_spoken, rewards, rewards.size());
+  };
+  expect(check_group_loss, solutions::group_loss, one_group, "its own group");
 }
 
 }  // namespace

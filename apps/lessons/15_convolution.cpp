@@ -1,0 +1,104 @@
+// Lesson 15: convolution. A small network learns to name a shape wherever in the picture it is.
+
+#include "apps/lessons/lesson.hpp"
+#include "nn/nn.hpp"
+#include "nn/ops/convolution.hpp"
+
+using namespace tapewalk;
+
+Tensor slide(const Tensor& image, const Tensor& filter) {
+  const int k = filter.shape()[0];
+  Tensor map = Tensor::zeros({image.shape()[0] - k + 1, image.shape()[1] - k + 1});
+  for (int i = 0; i < map.shape()[0]; ++i) {
+    for (int j = 0; j < map.shape()[1]; ++j) {
+      for (int u = 0; u < k; ++u) {
+        for (int v = 0; v < k; ++v) map(i, j) += filter(u, v) * image(i + u, j + v);
+      }
+    }
+  }
+  return map;
+}
+
+void find_edges(Lesson& lesson) {
+  Tensor image = Tensor::zeros({6, 6});
+  for (int i = 1; i < 5; ++i) image(i, 2) = image(i, 3) = 1;
+  const Tensor filter({2, 2}, {-1, 1, -1, 1});
+  const Tensor map = slide(image, filter);
+  fmt::print("{}\n", map);
+
+  Tape tape;
+  const Var ours = conv2d(tape.constant({1, 1, 6, 6}, image), tape.constant({1, 1, 2, 2}, filter),
+                          tape.constant(Tensor::zeros({1})));
+  lesson.claim(reshape(ours, {5, 5}).tensor() == map, "conv2d gives the same\n");
+  lesson.save("convolution.svg",
+              grid_picture({{"image", image}, {"filter", filter}, {"feature map", map}}));
+}
+
+// Noisy pictures of 10 x 10, each with a plus, a cross or a ring of 3 x 3 somewhere in it.
+struct Pictures {
+  Pictures(int count, Random& random)
+      : images(Tensor::uniform({count, 1, 10, 10}, -0.2, 0.2, random)),
+        labels(Tensor::zeros({count})) {
+    const std::array<std::string, 3> shapes{".#.###.#.", "#.#.#.#.#", "####.####"};
+    for (int n = 0; n < count; ++n) {
+      labels[n] = n % 3;
+      const int top = random.below(8);
+      const int left = random.below(8);
+      for (int i = 0; i < 9; ++i)
+        images(n, 0, top + i / 3, left + i % 3) += shapes[n % 3][i] == '#';
+    }
+  }
+  Tensor images, labels;
+};
+
+Sequential convolutional(Random& random) {
+  return Sequential(Conv2d(1, 12, 3, random), ReLU(), MaxPool2d(8), Flatten(),
+                    Linear(12, 3, random));
+}
+
+Sequential dense(Random& random) {
+  return Sequential(Flatten(), Linear(100, 32, random), ReLU(), Linear(32, 3, random));
+}
+
+// The curve is the accuracy on pictures that it is not trained on.
+Curve train(Random random, Sequential (*make)(Random&)) {
+  const Pictures seen(60, random), unseen(300, random);
+  Sequential network = make(random);
+  Adam adam(network.parameters(), 0.02);
+  Tape tape;
+  Curve curve;
+  for (int step = 0; step <= 100; ++step) {
+    tape.reset();
+    if (step % 5 == 0) {
+      const Var guesses = argmax(network(tape.constant(unseen.images)), 1);
+      curve.x.push_back(step);
+      curve.y.push_back(mean(equal(guesses, tape.constant(unseen.labels))).item());
+    }
+    const Var logits = network(tape.constant(seen.images));
+    adam.step(tape.backward(cross_entropy(logits, tape.constant(seen.labels))));
+  }
+  return curve;
+}
+
+int main(int argc, char** argv) {
+  Lesson lesson(argc, argv);
+  find_edges(lesson);
+  Random random(0);
+  for (const auto make : {dense, convolutional}) {
+    Sequential network = make(random);
+    fmt::print("{} weights\n", parameters_to_vector(network.parameters()).size());
+  }
+  fmt::print("\n");
+
+  const Result mlp = over_seeds(
+      "dense", 10, [](Random r) { return train(r, dense); }, 1);
+  const Result cnn = over_seeds(
+      "convolutional", 10, [](Random r) { return train(r, convolutional); }, 1);
+  lesson.claim(cnn.score > 0.95 && mlp.score < 0.8, "only the convolution generalizes");
+  lesson.save("shapes.svg", LineChart{"Naming shapes, from 60 examples",
+                                      "steps",
+                                      "accuracy on new pictures",
+                                      {mlp.curve, cnn.curve}}
+                                .to_svg());
+  return lesson.status();
+}
