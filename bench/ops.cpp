@@ -3,6 +3,7 @@
 #include <benchmark/benchmark.h>
 
 #include "base/parallel.hpp"
+#include "examples/conv1d.hpp"
 #include "nn/nn.hpp"
 
 namespace tapewalk {
@@ -56,6 +57,7 @@ void add_layer(const std::string& name, Make make, Var Operands::*input = &Opera
   });
 }
 
+// Where PyTorch makes only a view, both also use the result, by multiplying it by 3.
 const bool registered = [] {
   using In = const Operands&;
   add("add", [](In in) { return in.x + in.y; });
@@ -77,7 +79,11 @@ const bool registered = [] {
                                                          {"softplus", softplus},
                                                          {"erf", erf},
                                                          {"mean", mean},
-                                                         {"max", max}}) {
+                                                         {"max", max},
+                                                         {"min", min},
+                                                         {"var", var},
+                                                         {"stddev", stddev},
+                                                         {"norm", norm}}) {
     add(name, [f = f](In in) { return f(in.x); });
   }
   add("clamp", [](In in) { return clamp(in.x, 0.5, 1.5); });
@@ -95,13 +101,31 @@ const bool registered = [] {
     const Shape squares{in.x.size() / 64, 8, 8};
     return matmul(reshape(in.x, squares), reshape(in.y, squares));
   });
-  add("transpose", [](In in) { return transpose(in.x); });
-  add("reshape", [](In in) { return reshape(in.x, {in.x.size()}); });
-  add("broadcast_to", [](In in) { return broadcast_to(in.row, in.x.shape()); });
-  add("slice", [](In in) { return slice(in.x, 1, 0, in.side / 2); });
+  add("transpose", [](In in) { return 3 * transpose(in.x); });
+  add("reshape", [](In in) { return 3 * reshape(in.x, {-1}); });
+  add("broadcast_to", [](In in) { return 3 * broadcast_to(in.row, in.x.shape()); });
+  add("slice", [](In in) { return 3 * slice(in.x, 1, 0, in.side / 2); });
   add("concat", [](In in) { return concat({in.x, in.y}, 1); });
   add("stack", [](In in) { return stack({in.x, in.y}); });
   add("gather", [](In in) { return gather(in.x, 1, reshape(in.labels, {in.side, 1})); });
+  add("argmax", [](In in) { return argmax(in.x, 1) * in.row; });
+  add("cumsum", [](In in) { return cumsum(in.x, 1); });
+  add("permute", [](In in) { return 3 * permute(reshape(in.x, {in.side, 4, -1}), {1, 0, 2}); });
+  add("split", [](In in) {
+    const std::vector<Var> halves = split(in.x, in.side / 2, 1);
+    return halves[0] * halves[1];
+  });
+  add("pad", [](In in) { return pad(in.x, 1, 2, 2); });
+  add("tril", [](In in) { return tril(in.x); });
+  add("one_hot", [](In in) { return one_hot(in.labels, in.side) * in.x; });
+  add("binary_cross_entropy",
+      [](In in) { return binary_cross_entropy_with_logits(in.x, in.y > 1); });
+  add("MaxPool2d", [](In in) { return MaxPool2d(2)(reshape(in.x, {1, -1, 8, 8})); });
+  add("AvgPool2d", [](In in) { return AvgPool2d(2)(reshape(in.x, {1, -1, 8, 8})); });
+  add("users_conv1d", [](In in) {
+    const Var weight = reshape(slice(reshape(in.y, {-1}), 0, 0, 8 * 8 * 2), {8, 8, 2});
+    return examples::conv1d(reshape(in.x, {in.side / 8, 8, in.side}), weight);
+  });
   add("mse_loss", [](In in) { return mse_loss(in.x, in.y); });
   add("huber_loss", [](In in) { return huber_loss(in.x, in.y); });
   add("cross_entropy", [](In in) { return cross_entropy(in.x, in.labels); });
@@ -111,7 +135,7 @@ const bool registered = [] {
         [](Real x) { return 1 / ((1 + std::abs(x)) * (1 + std::abs(x))); });
   });
   add("users_swish", [](In in) {
-    const auto gate = [](Real x) { return 1 / (1 + std::exp(-x)); };
+    const auto gate = [](Real x) { return 1 / (1 + simd::exp(-x)); };
     return elementwise(
         "swish", in.x, [=](Real x) { return x * gate(x); },
         [=](Real x) {

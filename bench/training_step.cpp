@@ -46,6 +46,27 @@ void scalar_chain(benchmark::State& state) {
 }
 BENCHMARK(scalar_chain);
 
+// Adam's step on this many parameters of one number each.
+void optimizer_step(benchmark::State& state) {
+  std::vector<Parameter> parameters(state.range(0), Parameter(Tensor::ones({})));
+  std::vector<NamedParameter> named;
+  named.reserve(parameters.size());
+  for (Parameter& parameter : parameters) named.push_back({"w", &parameter});
+  Adam adam(named);
+  Tape tape;
+  Var loss = tape.constant(0);
+  for (const Parameter& parameter : parameters) loss += tape.parameter(parameter);
+  const Gradients gradients = tape.backward(loss);
+  for ([[maybe_unused]] auto _ : state) adam.step(gradients);
+}
+BENCHMARK(optimizer_step)->Arg(1000)->Arg(16'000);
+
+void orthogonal_weights(benchmark::State& state) {
+  Random random(0);
+  for ([[maybe_unused]] auto _ : state) orthogonal({2048, 2048}, random);
+}
+BENCHMARK(orthogonal_weights)->UseRealTime();
+
 // The matrix product on one thread: the nearest that this library comes to the arithmetic peak.
 void matrix_product(benchmark::State& state) {
   const int m = state.range(0), k = state.range(1), n = state.range(2);

@@ -38,13 +38,25 @@ def ops(side: int) -> tuple[dict[str, Callable[[], torch.Tensor]], list[torch.Te
         "log_softmax": lambda: x.log_softmax(1),
         "matmul": lambda: x @ y,
         "batched_matmul": lambda: x.reshape(-1, 8, 8) @ y.reshape(-1, 8, 8),
-        "transpose": lambda: x.T,
-        "reshape": lambda: x.reshape(-1),
-        "broadcast_to": lambda: row.broadcast_to(side, side),
-        "slice": lambda: x[:, : side // 2],
+        "transpose": lambda: 3 * x.T,
+        "reshape": lambda: 3 * x.reshape(-1),
+        "broadcast_to": lambda: 3 * row.broadcast_to(side, side),
+        "slice": lambda: 3 * x[:, : side // 2],
         "concat": lambda: torch.cat([x, y], 1),
         "stack": lambda: torch.stack([x, y]),
         "gather": lambda: x.gather(1, labels[:, None]),
+        "stddev": x.std,
+        "argmax": lambda: x.argmax(1) * row,
+        "cumsum": lambda: x.cumsum(1),
+        "permute": lambda: 3 * x.reshape(side, 4, -1).permute(1, 0, 2),
+        "split": lambda: torch.mul(*x.split(side // 2, 1)),
+        "pad": lambda: F.pad(x, (2, 2)),
+        "tril": x.tril,
+        "one_hot": lambda: F.one_hot(labels, side) * x,
+        "binary_cross_entropy": lambda: F.binary_cross_entropy_with_logits(x, (y > 1).float()),
+        "MaxPool2d": lambda: F.max_pool2d(x.reshape(1, -1, 8, 8), 2),
+        "AvgPool2d": lambda: F.avg_pool2d(x.reshape(1, -1, 8, 8), 2),
+        "users_conv1d": lambda: F.conv1d(x.reshape(-1, 8, side), y.flatten()[:128].view(8, 8, 2)),
         "mse_loss": lambda: F.mse_loss(x, y),
         "huber_loss": lambda: F.huber_loss(x, y),
         "cross_entropy": lambda: F.cross_entropy(x, labels),
@@ -57,7 +69,7 @@ def ops(side: int) -> tuple[dict[str, Callable[[], torch.Tensor]], list[torch.Te
         "Dropout": lambda: F.dropout(x, 0.3),
         "Embedding": lambda: embedding(labels),
     }
-    for name in "sqrt exp log sin cos abs tanh sigmoid relu erf mean max".split():
+    for name in "sqrt exp log sin cos abs tanh sigmoid relu erf mean max min var norm".split():
         table[name] = getattr(x, name)
     layers = torch.nn.ModuleList([linear, layer_norm, batch_norm, embedding])
     return table, [x, y, row, *layers.parameters()]
