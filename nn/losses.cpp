@@ -77,14 +77,19 @@ Var cross_entropy(Var logits, Var labels, Integer ignore_index) {
   return record_fused("cross_entropy", {}, {logits}, forward, gradient, composed);
 }
 
-// -log sigmoid(z) is softplus(-z), which cannot overflow, and -log(1 - sigmoid(z)) is softplus(z).
+// The loss is softplus(z) - t z, written so that no two large numbers cancel.
 Var binary_cross_entropy_with_logits(Var logits, Var targets) {
-  require_alike("binary_cross_entropy_with_logits", logits, targets);
-  for (const Real target : targets.values()) {
-    require(target >= 0 && target <= 1,
-            "binary_cross_entropy_with_logits: the target {} is not from 0 to 1", target);
-  }
-  return mean(targets * softplus(-logits) + (1 - targets) * softplus(logits));
+  const char* op = "binary_cross_entropy_with_logits";
+  require_alike(op, logits, targets);
+  const Real lowest = min(targets).item(), highest = max(targets).item();
+  require(lowest >= 0 && highest <= 1, "{}: the targets must be from 0 to 1, not from {} to {}", op,
+          lowest, highest);
+  const auto function = [](Real z, Real t) {
+    return z * (z < 0 ? -t : 1 - t) + simd::log1p(simd::exp(-std::abs(z)));
+  };
+  return mean(elementwise(op, logits, targets, function, [=](const Backward& back) {
+    return back.gradient * (back.input == 0 ? sigmoid(logits) - targets : -logits);
+  }));
 }
 
 }  // namespace tapewalk

@@ -1,41 +1,55 @@
 #include "nn/pooling.hpp"
 
-#include "autograd/kernels/loops.hpp"
+#include "autograd/custom.hpp"
 #include "nn/ops/convolution.hpp"
 
 namespace tapewalk {
 namespace {
 
-// For each channel of each image, and each place of the window, which pixel there is the largest.
-// A NaN counts as largest.
-Var largest_pixels(Var images, Window window, const Shape& grid) {
+// The largest pixel at each place of the window: a gather, whose indices are found on the way. A
+// NaN counts as largest.
+Var max_pool2d(Var images, Window window) {
+  const Shape grid = window.places_in("max_pool2d", images.shape());
   const int width = images.shape()[3];
-  const int pixels = images.shape()[2] * width;
-  const int places = grid[2] * grid[3];
-  require(pixels <= 1 << 24, "images {} have more than 2^24 pixels", images.shape());
+  const int planes = grid[0] * grid[1], pixels = images.shape()[2] * width;
+  const int places = grid[2] * grid[3], area = window.height * window.width;
   Tape& tape = images.tape();
-  int* corners = tape.scratch<int>(places).data();
-  for (int i = 0; i < places; ++i) corners[i] = (i / grid[3] * width + i % grid[3]) * window.stride;
-  int* offsets = tape.scratch<int>(window.height * window.width).data();
-  for (int i = 0; i < window.height * window.width; ++i) {
-    offsets[i] = i / window.width * width + i % window.width;
-  }
-  Real* largest = tape.scratch(places).data();
+  const std::span<int> indices = tape.scratch<int>(grid.size());
+  const auto composed = [=](const std::vector<Var>& in) {
+    const Var chosen = in[0].tape().constant(Tensor({planes, places}, indices));
+    return reshape(gather(reshape(in[0], {planes, pixels}), 1, chosen), grid);
+  };
 
   const auto forward = [&](std::span<Real> y) {
-    const Real* plane = images.values().data();
-    for (Real* chosen = y.data(); chosen != y.data() + y.size();
-         chosen += places, plane += pixels) {
-      kernels::for_each(window.height * window.width, places, [=](auto i, auto place) {
-        const int pixel = corners[place] + offsets[i];
-        const Real value = plane[pixel], so_far = largest[place], so_far_at = chosen[place];
-        const bool is_larger = (i == 0) | (value > so_far) | std::isnan(value);
+    int* corners = tape.scratch<int>(places).data();
+    for (int i = 0; i < places; ++i)
+      corners[i] = (i / grid[3] * width + i % grid[3]) * window.stride;
+    int* offsets = tape.scratch<int>(area).data();
+    for (int i = 0; i < area; ++i) offsets[i] = i / window.width * width + i % window.width;
+    for (int n = 0; n < planes; ++n) {
+      const Real* plane = images.values().data() + n * pixels;
+      Real* largest = &y[n * places];
+      int* chosen = &indices[n * places];
+      std::fill_n(largest, places, -infinity);
+      std::copy_n(corners, places, chosen);
+      kernels::for_each(area, places, [=](auto i, auto place) {
+        const int pixel = corners[place] + offsets[i], pixel_so_far = chosen[place];
+        const Real value = plane[pixel], so_far = largest[place];
+        const bool is_larger = (value > so_far) | std::isnan(value);
         largest[place] = is_larger ? value : so_far;
-        chosen[place] = is_larger ? static_cast<Real>(pixel) : so_far_at;
+        chosen[place] = is_larger ? pixel : pixel_so_far;
       });
     }
   };
-  return record("largest_pixels", {grid[0], grid[1], places}, {images}, forward, no_gradient);
+  const auto gradient = [=](const Backward& back, std::span<Real> dx) {
+    const Real* g = back.gradient.values().data();
+    for (int n = 0; n < planes; ++n) {
+      Real* plane = &dx[n * pixels];
+      std::fill_n(plane, pixels, 0);
+      for (int i = n * places; i < (n + 1) * places; ++i) plane[indices[i]] += g[i];
+    }
+  };
+  return record_fused("max_pool2d", grid, {images}, forward, gradient, composed);
 }
 
 }  // namespace
@@ -51,12 +65,7 @@ Pool2d::Pool2d(int kernel, PoolOptions options)
 }
 
 Var MaxPool2d::forward(Var x) const {
-  const Var images = pad_images(x, padding_, -infinity);
-  const Shape& shape = images.shape();
-  const Window window{kernel_, kernel_, stride_};
-  const Shape grid = window.places_in("max_pool2d", shape);
-  const Var planes = reshape(images, {shape[0], shape[1], shape[2] * shape[3]});
-  return reshape(gather(planes, 2, largest_pixels(images, window, grid)), grid);
+  return max_pool2d(pad_images(x, padding_, -infinity), {kernel_, kernel_, stride_});
 }
 
 Var AvgPool2d::forward(Var x) const {

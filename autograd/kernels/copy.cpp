@@ -32,7 +32,11 @@ HWY_INLINE void copy_with(Tag tag, Rows<const Real> from, int rows, int columns,
 }
 
 HWY_FLATTEN void copy_each_row(Rows<const Real> from, int rows, int columns, Rows<Real> to) {
-  if (columns > 0) copy_with(d, from, rows, columns, to);
+  if (columns < 512) {
+    if (columns > 0) copy_with(d, from, rows, columns, to);
+    return;
+  }
+  for (int i = 0; i < rows; ++i) std::copy_n(from[i], columns, to[i]);
 }
 
 HWY_FLATTEN void add_each_row(Rows<const Real> from, int rows, int columns, Rows<Real> to) {

@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "autograd/elementwise.hpp"
+#include "autograd/kernels/gelu.hpp"
 
 namespace tapewalk {
 
@@ -84,24 +85,34 @@ static bool has_huge_angle(Var x) {
   return !(std::sqrt(kernels::sum_of_squares(x.values())) < simd::largest_angle / 2);
 }
 
+static Var sin_gradient(Var g, Var x) {
+  const auto function = [](Real dy, Real v) { return dy * simd::cos(v); };
+  return elementwise("sin_gradient", g, x, function, [=](const Backward& back) {
+    return back.input == 0 ? sin_gradient(back.gradient, x) : -back.gradient * g * sin(x);
+  });
+}
+
 Var sin(Var x) {
-  const auto fast = [](Real v) { return simd::sin(v); };
-  const auto slow = [](Real v) {
-    return std::abs(v) > simd::largest_angle ? std::sin(v) : simd::sin(v);
-  };
-  const auto slope = [](Var at) { return cos(at); };
-  return has_huge_angle(x) ? elementwise("sin", x, slow, slope)
-                           : elementwise("sin", x, fast, slope);
+  const auto function = [](Real v) { return simd::sin(v); };
+  const auto rule = [=](const Backward& back) { return sin_gradient(back.gradient, x); };
+  if (!has_huge_angle(x)) return elementwise("sin", x, function, rule);
+  return elementwise(
+      "sin", x, [](Real v) { return std::sin(v); }, [](Var at) { return cos(at); });
+}
+
+static Var cos_gradient(Var g, Var x) {
+  const auto function = [](Real dy, Real v) { return -dy * simd::sin(v); };
+  return elementwise("cos_gradient", g, x, function, [=](const Backward& back) {
+    return back.input == 0 ? cos_gradient(back.gradient, x) : -back.gradient * g * cos(x);
+  });
 }
 
 Var cos(Var x) {
-  const auto fast = [](Real v) { return simd::cos(v); };
-  const auto slow = [](Real v) {
-    return std::abs(v) > simd::largest_angle ? std::cos(v) : simd::cos(v);
-  };
-  const auto slope = [](Var at) { return -sin(at); };
-  return has_huge_angle(x) ? elementwise("cos", x, slow, slope)
-                           : elementwise("cos", x, fast, slope);
+  const auto function = [](Real v) { return simd::cos(v); };
+  const auto rule = [=](const Backward& back) { return cos_gradient(back.gradient, x); };
+  if (!has_huge_angle(x)) return elementwise("cos", x, function, rule);
+  return elementwise(
+      "cos", x, [](Real v) { return std::cos(v); }, [](Var at) { return -sin(at); });
 }
 
 // abs' is the sign, and 0 at 0.
@@ -137,9 +148,7 @@ Var erf(Var x) {
 // gelu(x) = x Phi(x), where Phi is the standard normal's distribution function and phi its density.
 // So gelu' = Phi + x phi, and gelu'' = (2 - x^2) phi.
 static Var gelu_gradient(Var g, Var x) {
-  const auto function = [](Real dy, Real v) {
-    return dy * (simd::normal_cdf(v) + v * simd::normal_pdf(v));
-  };
+  const auto function = [](Real dy, Real v) { return dy * simd::gelu_slope(v); };
   return elementwise("gelu_gradient", g, x, function, [=](const Backward& back) {
     if (back.input == 0) return gelu_gradient(back.gradient, x);
     const Var density = exp(square(x) / -2) / std::sqrt(2 * std::numbers::pi);
@@ -148,7 +157,7 @@ static Var gelu_gradient(Var g, Var x) {
 }
 
 Var gelu(Var x) {
-  const auto function = [](Real v) { return v * simd::normal_cdf(v); };
+  const auto function = [](Real v) { return v * simd::gelu_gate(v); };
   const auto rule = [=](const Backward& back) { return gelu_gradient(back.gradient, x); };
   return elementwise("gelu", x, function, rule);
 }

@@ -120,7 +120,11 @@ Var pad(Var x, Integer axis, Integer before, Integer after, Real value) {
   const Shape whole = x.shape().with(axis, Integer(std::int64_t{length} + before + after));
   const auto forward = [&](std::span<Real> y) {
     const Part part(whole, axis, before, before + length);
-    std::ranges::fill(y, value);
+    for (int i = 0; i < part.count; ++i) {
+      Real* row = y.data() + i * part.step;
+      std::fill(row, row + part.first, value);
+      std::fill(row + part.first + part.length, row + part.step, value);
+    }
     kernels::copy_rows({x.values().data(), part.length}, part.count, part.length,
                        {y.data() + part.first, part.step});
   };

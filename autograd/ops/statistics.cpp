@@ -1,13 +1,34 @@
 #include <cmath>
 
-#include "autograd/broadcast.hpp"
-#include "autograd/ops/ops.hpp"
+#include "autograd/custom.hpp"
 
 namespace tapewalk {
 namespace {
 
 // sqrt has an infinite slope at 0. This has slope 0 there, since `where` chooses the number.
 Var root_of(Var squares) { return where(squares, sqrt(squares), 0); }
+
+// The sum of the squared differences from the mean. The gradient is twice those differences: what
+// reaches x through the mean is their sum, which is 0.
+Var squared_deviations(Var x, const Axes& axes, Axis then) {
+  const auto composed = [=](const std::vector<Var>& in) {
+    return sum(square(in[0] - mean(in[0], axes, keepdims)), axes, then);
+  };
+  const Var means = mean(x, axes, keepdims);
+  const auto forward = [&](std::span<Real> y) {
+    const auto function = [](Real v, Real m) { return (v - m) * (v - m); };
+    reduce_into(kernels::sum, elementwise("squared_difference", x, means, function, no_gradient),
+                means.shape(), y);
+  };
+  const auto gradient = [=](const Backward& back, std::span<Real> dx) {
+    const LinedUp centre = line_up(x, means, x.shape());
+    kernels::map([](Real v, Real m) { return v - m; }, centre.a, centre.b, centre.axis, dx);
+    const LinedUp scale = line_up(x, reshape(back.gradient, means.shape()), x.shape());
+    kernels::map([](Real d, Real g) { return 2 * d * g; }, dx, scale.b, scale.axis, dx);
+  };
+  return record_fused("squared_deviations", axes.reduce("var", x.shape(), then), {x}, forward,
+                      gradient, composed);
+}
 
 // Each element is in all the sums from its own on, so its gradient is the sum from the other end.
 Var running_sum(Var x, int axis, bool is_reversed) {
@@ -44,7 +65,7 @@ Var var(Var x, const Axes& axes, Axis then, int correction) {
   require(count > correction,
           "var: {} has {} elements to compare, but a correction of {} needs more", x.shape(), count,
           correction);
-  return sum(square(x - mean(x, axes, keepdims)), axes, then) / (count - correction);
+  return squared_deviations(x, axes, then) / (count - correction);
 }
 
 Var stddev(Var x, const Axes& axes, Axis then, int correction) {

@@ -85,6 +85,18 @@ TEST(Functions, PowersAreTheCLibrarys) {
   EXPECT_EQ(gradients[exponent].values()[1], 0);
 }
 
+TEST(Functions, GelusSlopeIsRight) {
+  Tape tape;
+  const Var x = tape.variable(Tensor::arange(-9, 9, 0.01));
+  const Tensor slopes = tape.backward(sum(gelu(x)))[x].tensor();
+  for (int i = 0; i < x.size(); ++i) {
+    const double at = x.values()[i];
+    const double density = std::exp(at * at / -2) / std::sqrt(2 * std::numbers::pi);
+    ASSERT_TRUE(is_accurate(slopes[i], std::erfc(-at / std::numbers::sqrt2) / 2 + at * density, 1))
+        << at;
+  }
+}
+
 TEST(Functions, TanhNeverPassesOne) {
   Tape tape;
   Random random(0);

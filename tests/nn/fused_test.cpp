@@ -68,6 +68,11 @@ TEST(Fused, LayersHaveRightSecondDerivatives) {
   const auto loss = [](const std::vector<Var>& x) {
     return cross_entropy(x[0], x[0].tape().constant(Tensor::vector({1, -100, 0})));
   };
+  const auto binary = [](const std::vector<Var>& x) {
+    return binary_cross_entropy_with_logits(x[0], sigmoid(x[1]));
+  };
+  EXPECT_EQ(check_gradients(binary, {Tensor::vector({0, 2}), Tensor::vector({1, -1})}, 2).message(),
+            "ok");
   EXPECT_EQ(check_gradients(loss, {Tensor::normal({3, 4}, random)}, 3).message(), "ok");
 }
 
