@@ -30,7 +30,7 @@ struct HelpFormatter : CLI::Formatter {
   std::string make_footer(const CLI::App* /*app*/) const override { return ""; }
   std::string make_help(const CLI::App* app, std::string name,
                         CLI::AppFormatMode mode) const override {
-    const std::string help = Formatter::make_help(app, name, mode);
+    std::string help = Formatter::make_help(app, name, mode);
     if (mode == CLI::AppFormatMode::Sub || app->get_footer().empty()) return help;
     return fmt::format("{}\n\n{}\n", trimmed(help), app->get_footer());
   }

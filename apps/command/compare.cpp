@@ -58,8 +58,9 @@ Missing missing_runs(const FoundFolders& found, const StoredRuns& runs) {
     std::vector<std::size_t> lines;
     for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
       const Path folder = plan.jobs[i].folder_in(comparison);
-      if (exists(folder / "summary.json") || present.contains(plan.choices_for(plan.jobs[i])))
+      if (exists(folder / "summary.json") || present.contains(plan.choices_for(plan.jobs[i]))) {
         continue;
+      }
       lines.push_back(i + 1);
       folders.insert(folder);
     }

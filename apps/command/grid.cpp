@@ -82,8 +82,9 @@ void Grid::vary(const std::string& name_and_values) {
 // A slip in a flag must not start a second comparison inside the first.
 void Grid::require_same_comparison(const SweepPlan& plan, const Path& out) const {
   std::set<Choices> stored;
-  for (const auto& [name, setting] : plan.settings)
+  for (const auto& [name, setting] : plan.settings) {
     stored.insert(without(setting.choices, varied_));
+  }
   require(std::ranges::any_of(points_,
                               [&](const Point& point) {
                                 return stored.contains(without(point.recipe.choices, varied_));

@@ -112,8 +112,9 @@ Status train_command(const Program& program, const TrainFlags& flags) {
     if (trainer.updates() == 1 && folded(flags.request.preset) == "tutorial") {
       first = first_log_prob(trainer);
     }
-    for (const Episode& episode : trainer.batch().finished)
+    for (const Episode& episode : trainer.batch().finished) {
       progress.add_episode(episode.total_reward);
+    }
     progress.show(trainer.progress(), trainer.steps(), trainer.episodes());
     return true;
   };

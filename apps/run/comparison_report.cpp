@@ -120,8 +120,9 @@ Curve curve_of(const Setting& setting, const std::string& column) {
   std::vector<Curve> curves;
   for (const auto& run : setting.runs) {
     const History::Column* found = run->history.find(column);
-    if (found != nullptr && (run->is_over || setting.scores.empty()))
+    if (found != nullptr && (run->is_over || setting.scores.empty())) {
       curves.push_back(found->curve);
+    }
   }
   return typical_curve(setting.label, curves);
 }

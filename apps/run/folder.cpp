@@ -56,8 +56,9 @@ int take_lock(const Path& folder) {
   const Path path = folder / lock_name;
   while (true) {
     const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (descriptor < 0)
+    if (descriptor < 0) {
       fail("cannot write in the folder {}: {}", folder.string(), std::strerror(errno));
+    }
     const int problem = flock(descriptor, LOCK_EX | LOCK_NB) == 0 ? 0 : errno;
     if (problem == 0 && is_still_at(path, descriptor)) return descriptor;
     close(descriptor);
@@ -106,8 +107,9 @@ void OutputFolder::remove_drafts() const {
 // open() gives the lowest number that is free.
 void fill_closed_streams() {
   for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; ++stream) {
-    if (fcntl(stream, F_GETFD) < 0)
+    if (fcntl(stream, F_GETFD) < 0) {
       require(open("/dev/null", O_RDWR) >= 0, "cannot open /dev/null");
+    }
   }
 }
 

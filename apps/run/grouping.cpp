@@ -70,8 +70,9 @@ bool label_groups(std::vector<RunGroup>& groups, const std::vector<std::string>&
   for (std::size_t i = 0; i < groups.size(); ++i) {
     RunGroup& group = groups[i];
     group.varied.clear();
-    for (const std::string& name : names)
+    for (const std::string& name : names) {
       group.varied.emplace_back(name, group.runs[0]->choice(name));
+    }
     if (has_origins) group.varied.emplace_back("from_folder", origins[i]);
     std::vector<std::string> parts;
     for (const auto& [name, value] : group.varied) {

@@ -53,8 +53,9 @@ void SweepPlan::write(const Path& folder) const {
     stored["settings"][name] = setting.choices;
     stored["first_updates"][name] = setting.first_updates;
   }
-  for (const Job& job : jobs)
+  for (const Job& job : jobs) {
     stored["jobs"].push_back({{"setting", job.setting}, {"seed", job.seed}});
+  }
   write_file(folder / "compare.json", stored.dump(2) + '\n', Durable::yes);
 }
 

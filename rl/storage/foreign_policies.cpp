@@ -32,8 +32,9 @@ void from_stable_baselines(TensorFile& file) {
 
   // With use_sde its noise depends on the state, which ours cannot. The means still hold.
   const auto log_std = file.tensors.find("log_std");
-  if (log_std != file.tensors.end() && log_std->second.shape.rank() == 2)
+  if (log_std != file.tensors.end() && log_std->second.shape.rank() == 2) {
     file.tensors.erase(log_std);
+  }
 }
 
 // Its network is `actor` for choices, and `actor_mean` for numbers, with `actor_logstd` [1, n].
@@ -59,8 +60,9 @@ TensorFile read_policy_file(const Path& path) {
       path.string());
 
   TensorFile file = read_tensor_file(path);
-  if (file.metadata.contains("activation"))
+  if (file.metadata.contains("activation")) {
     return file;  // One of ours, whose names are the user's.
+  }
   with_context(path.string(), [&] {
     if (file.tensors.contains("action_net.weight")) from_stable_baselines(file);
     if (file.tensors.contains("actor.0.weight") || file.tensors.contains("actor_mean.0.weight")) {

@@ -71,8 +71,9 @@ struct Doors : Environment {
 
 std::vector<Stroke> a_disc_for_each_step(std::span<const double> state) {
   std::vector<Stroke> picture;
-  for (int i = 0; i <= state[0]; ++i)
+  for (int i = 0; i <= state[0]; ++i) {
     picture.push_back({{{50.0 + 100 * i, 180}}, 60, Stroke::goal});
+  }
   return picture;
 }
 

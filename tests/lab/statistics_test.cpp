@@ -22,8 +22,9 @@ TEST(RankTest, CountsTiesAsAllTheDealsDo) {
       double wins = 0;
       for (int i = 0; i < 9; ++i) {
         for (int j = 0; j < 9; ++j) {
-          if ((in_a >> i & ~in_a >> j & 1) != 0)
+          if ((in_a >> i & ~in_a >> j & 1) != 0) {
             wins += (scores[i] > scores[j]) - (scores[i] < scores[j]);
+          }
         }
       }
       return std::abs(wins);
