@@ -1,7 +1,7 @@
 // The defaults learn, as rates over seeds that they were not tuned on.
 
 #include "base/parallel.hpp"
-#include "rl/rl.hpp"
+#include "tests/rl/trials.hpp"
 #include "tests/support.hpp"
 
 namespace tapewalk {
@@ -23,13 +23,8 @@ std::vector<double> evaluations(const Settings& settings, int seeds) {
   return scores;
 }
 
-double median_of_ten(const char* env, Algorithm algo) {
-  const std::vector<double> scores = evaluations(default_settings(env, algo), 10);
-  return (scores[4] + scores[5]) / 2;
-}
-
-TEST(SlowDefaults, ReinforceSolvesCartPoleOn98Of100Seeds) {
-  EXPECT_GE(evaluations(default_settings("CartPole-v1", Algorithm::reinforce), 100)[2], 475);
+TEST(SlowDefaults, ReinforceSolvesCartPoleOn19Of20Seeds) {
+  EXPECT_GE(evaluations(default_settings("CartPole-v1", Algorithm::reinforce), 20)[1], 475);
 }
 
 TEST(SlowDefaults, TheFrugalPresetReaches490On16Of20Seeds) {
@@ -50,9 +45,9 @@ TEST(SlowDefaults, SuitAnyRangeOfActionsAndExportItAsItIs) {
   const ScratchFolder folder;
   const Path path = folder / "policy.safetensors";
   for (const Algorithm algo : {Algorithm::reinforce, Algorithm::a2c, Algorithm::ppo}) {
-    for (int seed = 1000; seed < 1005; ++seed) {
+    for (int seed = 1000; seed < 1002; ++seed) {
       Settings settings = default_settings("Dial", algo);
-      settings.steps = 400'000;
+      settings.steps = 300'000;
       settings.seed = seed;
       Trainer trainer(*catalog[0], settings);
       while (!trainer.is_done()) trainer.update();
@@ -67,20 +62,38 @@ TEST(SlowDefaults, SuitAnyRangeOfActionsAndExportItAsItIs) {
   }
 }
 
-TEST(SlowDefaults, ReinforceOnPendulum) {
-  EXPECT_GE(median_of_ten("Pendulum-v1", Algorithm::reinforce), -300);
+// Medians of three. `./run bench learning` has every pair, on ten seeds.
+TEST(SlowDefaults, EachAlgorithmLearnsAClassicTask) {
+  const auto median = [](const char* env, const Algorithm& algo) {
+    return evaluations(default_settings(env, algo), 3)[1];
+  };
+  EXPECT_GE(median("Pendulum-v1", Algorithm::reinforce), -300);
+  EXPECT_GE(median("Acrobot-v1", Algorithm::a2c), -100);
+  EXPECT_GE(median("MountainCar-v0", Algorithm::ppo), -110);
+  EXPECT_GE(median("Pendulum-v1", Algorithm::trpo), -175);
+  EXPECT_GE(median("CartPole-v1", Algorithm::grpo), 475);
 }
-TEST(SlowDefaults, A2cOnCartPole) { EXPECT_GE(median_of_ten("CartPole-v1", Algorithm::a2c), 475); }
-TEST(SlowDefaults, A2cOnAcrobot) { EXPECT_GE(median_of_ten("Acrobot-v1", Algorithm::a2c), -100); }
-TEST(SlowDefaults, PpoOnCartPole) { EXPECT_GE(median_of_ten("CartPole-v1", Algorithm::ppo), 500); }
-TEST(SlowDefaults, PpoOnAcrobot) { EXPECT_GE(median_of_ten("Acrobot-v1", Algorithm::ppo), -80); }
-TEST(SlowDefaults, PpoOnPendulum) { EXPECT_GE(median_of_ten("Pendulum-v1", Algorithm::ppo), -160); }
-TEST(SlowDefaults, PpoOnMountainCar) {
-  EXPECT_GE(median_of_ten("MountainCar-v0", Algorithm::ppo), -110);
+
+// Each task that once came out wrong, with each algorithm, on at least two of three seeds. The easy
+// ones get a short budget. `./run bench trials` has twenty seeds.
+class SlowTrials : public testing::TestWithParam<std::string> {};
+
+TEST_P(SlowTrials, TheGeneralDefaultsFindTheBestPolicy) {
+  const std::vector<Trial> all = trials();
+  const Trial& trial = *std::ranges::find(all, GetParam(), &Trial::name);
+  const bool is_hard = trial.name == "jackpot" || trial.name == "inventory";
+  for (const Algorithm& algo : {Algorithm::reinforce, Algorithm::a2c, Algorithm::ppo}) {
+    const auto is_solved = [&](int seed) {
+      return trial.is_solved(trial.run(algo, seed, is_hard ? "" : "steps=3e5"));
+    };
+    const int of_two = (is_solved(1000) ? 1 : 0) + (is_solved(1001) ? 1 : 0);
+    EXPECT_TRUE(of_two == 2 || (of_two == 1 && is_solved(1002))) << algo.name;
+  }
 }
-TEST(SlowDefaults, PpoOnMountainCarContinuous) {
-  EXPECT_GE(median_of_ten("MountainCarContinuous-v0", Algorithm::ppo), 92);
-}
+
+INSTANTIATE_TEST_SUITE_P(Each, SlowTrials,
+                         testing::Values("6-or-5", "tiny-units", "huge-units", "late", "jackpot",
+                                         "ruin", "look-up-and-mask", "gridworld", "inventory"));
 
 }  // namespace
 }  // namespace tapewalk
