@@ -74,6 +74,15 @@ TEST(Study, OnlyLeaveOneOutKeepsGrpoFreeOfBias) {
   EXPECT_GT(found[2].distance, 2);
 }
 
+TEST(Study, TheAngleToTheTruthIsInDegrees) {
+  const Estimator backwards{"backwards", [](Batch batch) {
+                              compute_returns(batch, Returns::to_go, 1);
+                              for (Real& weight : batch.returns) weight = -weight;
+                              return batch.returns;
+                            }};
+  EXPECT_NEAR(check_estimator(one_state(), backwards, 2000).angle, 180, 1e-3);
+}
+
 TEST(Study, SummingTheIndexIsWhatItSays) {
   Batch batch;
   batch.rewards = Tensor::ones({3});
