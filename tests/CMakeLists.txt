@@ -25,6 +25,7 @@ if(TAPEWALK_BOX2D)
 endif()
 tapewalk_tests(rl USES rl)
 tapewalk_tests(lab USES lab)
+tapewalk_tests(language USES language lab)
 tapewalk_tests(examples USES nn)
 tapewalk_tests(apps USES tapewalk)
 tapewalk_tests(exercises USES exercises)
@@ -34,7 +35,7 @@ target_link_libraries(autograd_tests PRIVATE $<IF:$<TARGET_EXISTS:hwy::hwy>,hwy:
 target_compile_definitions(autograd_tests PRIVATE $<TARGET_PROPERTY:tapewalk_kernels,COMPILE_DEFINITIONS>)
 target_compile_definitions(apps_tests PRIVATE PROGRAMS="${PROJECT_BINARY_DIR}/bin")
 tapewalk_program(test_program SOURCES apps/program.cpp USES tapewalk)
-add_dependencies(apps_tests tapewalk example_puck example_own_algorithm example_own_network example_own_parts test_program)
+add_dependencies(apps_tests tapewalk example_puck example_own_algorithm example_own_network example_own_task example_own_parts test_program)
 
 # On its own, because it replaces operator new, which the sanitizers also do.
 if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")

@@ -93,6 +93,21 @@ extern "C" int flock(int /*file*/, int /*operation*/) {
   return std::getenv("NO_LOCKS") != nullptr ? -1 : 0;
 }
 
+// Its reward is NaN for replies from some length on. Its examples have one token.
+struct Brittle : TokenTask {
+  int broken_from = 100;
+
+  void visit(Fields& fields) override { fields.number("broken_from", broken_from, {0, 100}, ""); }
+  Spec spec() const override { return {"<b>Brittle</b>", "<b>&.", 3, 4}; }
+  std::string prompt(Random& /*random*/) const override { return "<b>"; }
+  std::string example(const std::string& /*prompt*/, Random& /*random*/) const override {
+    return ".";
+  }
+  double reward(const std::string& /*prompt*/, const std::string& reply) const override {
+    return std::ssize(reply) < broken_from ? 1.0 : NAN;
+  }
+};
+
 // EDITED stands for a change to the network's code between two builds.
 int main(int argc, char** argv) {
   const NetworkMaker network = [](int inputs, int outputs, Random& random) {
@@ -107,5 +122,6 @@ int main(int argc, char** argv) {
                         std::make_shared<Counting>("Endless", 20'000), std::make_shared<Doors>(),
                         std::make_shared<Touchy>(), std::make_shared<Faulty>()},
        .networks = {.policy = network},
-       .looks = {{"Growing", {a_disc_for_each_step}}, {"Filmed", {.camera = film}}}});
+       .looks = {{"Growing", {a_disc_for_each_step}}, {"Filmed", {.camera = film}}},
+       .tasks = {TokenTaskKind::of<Brittle>("brittle")}});
 }

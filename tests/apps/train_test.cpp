@@ -86,7 +86,7 @@ TEST_F(Command, BadInputIsRefusedBeforeAnyWork) {
     refuse("tapewalk train " + flags, message);
   }
   EXPECT_FALSE(exists(here / "runs"));
-  refuse("tapewalk trian", "train, eval");
+  refuse("tapewalk trian", "train, reason, eval");
 }
 
 TEST_F(Command, ADivergedRunSaysWhereAndKeepsItsLogs) {

@@ -25,6 +25,8 @@ PAGES = {
     "a2c,ppo --vary normalize-observations=true,false",
     "estimators": "tapewalk estimators --env ShortCorridor --episodes 2000 --mistakes",
     "reproduction": "tapewalk reproduce figure-2.5",
+    "reason": "tapewalk reason --width 16 --imitation-steps 30 --grpo-steps 10 --epochs 2",
+    "tokens": "tapewalk estimators --tokens",
 }
 
 
