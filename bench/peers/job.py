@@ -14,6 +14,7 @@ def parse_job(description: str | None, steps: int, *more_environments: str) -> a
     parser.add_argument("--algo", choices=["reinforce", "ppo"], default="reinforce")
     parser.add_argument("--activation", choices=["tanh", "relu"], default="tanh")
     parser.add_argument("--hidden", type=widths, default=[32])
+    parser.add_argument("--batch-episodes", type=int, default=1)
     numbers = dict(
         steps=steps, seed=0, envs=4, rollout=128, epochs=4, minibatch=128, lr=1e-3, gamma=0.99
     )
