@@ -17,19 +17,20 @@ struct Rows {
 
   // Those rows of a tensor, as a constant on the tape.
   Var of(const Tensor& all, Tape& tape) const {
-    const int length = all.shape()[0];
-    const int width = all.shape().without(0).size();
-    int last = first + count - 1;
-    if (order != nullptr && count > 0) last = *std::max_element(order + first, order + last + 1);
-    require(last < length, "a tensor of shape {} has no row {}", all.shape(), last);
-    const auto copy = [&](std::span<Real> y) {
-      if (order == nullptr) {
-        std::copy_n(all.begin() + first * width, y.size(), y.begin());
+    const int width = static_cast<int>(all.row(0).size());
+    const int* const picks = order == nullptr ? nullptr : order + first;
+    int last = picks == nullptr ? first + count - 1 : -1;
+    for (int i = 0; picks != nullptr && i < count; ++i) last = std::max(last, picks[i]);
+    require(last < all.shape()[0], "a tensor of shape {} has no row {}", all.shape(), last);
+    const auto copy = [&, from = all.begin()](std::span<Real> y) {
+      if (picks == nullptr) {
+        std::copy_n(from + first * width, y.size(), y.begin());
       } else if (width > 8) {
-        for (int i = 0; i < count; ++i) std::ranges::copy(all.row((*this)[i]), &y[i * width]);
+        for (int i = 0; i < count; ++i) std::copy_n(from + picks[i] * width, width, &y[i * width]);
       } else {  // For a few numbers, a call to copy them would cost more than they do.
-        for (int j = 0; j < width; ++j) {
-          for (int i = 0; i < count; ++i) y[i * width + j] = all[order[first + i] * width + j];
+        for (std::ptrdiff_t j = 0; j < width; ++j) {
+          for (std::ptrdiff_t i = 0; i < count; ++i)
+            y[i * width + j] = from[std::ptrdiff_t{picks[i]} * width + j];
         }
       }
     };

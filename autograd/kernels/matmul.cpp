@@ -137,7 +137,7 @@ HWY_INLINE void by_block(const Matrix& a, const Matrix& b, int each_width, Rows<
                          Rows<Real> c) {
   HWY_ALIGN Real panels[block_of_b];
   HWY_ALIGN Real rows_of_a[block_of_a];
-  const bool is_worth_copying = a.rows > 48 && b.rows * b.row_step > block_of_a;
+  const bool is_worth_copying = a.rows > 48 && b.rows * b.row_step > 2 * block_of_a;
   const auto is_packed = [&](int width) {
     return b.column_step != 1 || width % lanes != 0 || is_worth_copying;
   };
