@@ -58,6 +58,11 @@ bool LogReader::read_cells() {
       separator_ = first == std::string::npos ? ',' : line_[first];
     }
     split_cells(line_, separator_, cells_);
+    // A spreadsheet may add empty columns at the end.
+    while (cells_.size() > std::max<std::size_t>(columns_.size(), 1) &&
+           trimmed(cells_.back()).empty()) {
+      cells_.pop_back();
+    }
     return true;
   }
   return false;

@@ -83,7 +83,7 @@ TEST_F(Command, AResavedLogGivesTheSameRunOrIsRefused) {
   for (
       const char* script :
       {R"(awk '{ print $0 "\r" }')", R"(awk 'NR == 1 { printf "\357\273\277" } { print }')",
-       R"(sed 's/[^,]*/"&"/g')", "tr ,. ';,'", R"(tr , '\t')", "tr a-z A-Z",
+       R"(sed 's/[^,]*/"&"/g')", "tr ,. ';,'", R"(tr , '\t')", "tr a-z A-Z", "sed 's/$/,,/'",
        R"(awk '{ printf "%s%s", end, $0; end = "\n\n" }')",
        R"(awk -F, -v OFS=', ' 'NR > 1 { $2 = sprintf("%.8E", $2); $3 = sprintf("%.30f", $3) } 1')"}) {
     edit(script);
