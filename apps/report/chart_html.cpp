@@ -104,9 +104,9 @@ std::string DotChart::to_html() const {
         vertical_grid(x) + grid_line(0, side / 2, side, side / 2) +
         stroke_path(row.colour, fmt::format("M{:.1f} 500H{:.1f}", x(row.low), x(row.high)), 3) +
         stroke_path(row.colour, fmt::format("M{:.1f} 500h0.1", x(row.value)), 12);
-    html += fmt::format(
-        R"(<div class="row"><span>{}</span><b>{}</b><div class="track">{}</div></div>)",
-        escaped(row.label), readable(row.value), elastic_svg(shapes));
+    html +=
+        fmt::format(R"(<div class="row"><span>{}</span><b>{}</b><div class="track">{}</div></div>)",
+                    escaped(row.label), readable(row.value), elastic_svg(shapes));
   }
   return fmt::format(
       R"(<figure class="dots"><figcaption>{}</figcaption><div class="frame">{}{}</div></figure>)"

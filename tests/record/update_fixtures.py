@@ -227,7 +227,8 @@ class Run:
         self.improve_policy(batch, advantages, len(episodes))
         for _ in range(int(s["critic_steps"] or s["epochs"] or 1) if s["critic_lr"] else 0):
             for rows in self.orders[1].minibatches(s["minibatch"] or ROWS):
-                loss = nn.functional.mse_loss(self.value(batch["observations"][rows]), targets[rows])
+                values = self.value(batch["observations"][rows])
+                loss = nn.functional.mse_loss(values, targets[rows])
                 self.log(len(rows), value_loss=loss)
                 self.step(self.fitter, loss)
         self.seen = torch.cat([self.seen, batch["observations"]])
