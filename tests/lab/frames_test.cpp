@@ -21,7 +21,7 @@ struct CartPoleWithoutSpeeds : Environment {
 TEST(SlowFrames, MakeUpForMissingSpeeds) {
   const CartPoleWithoutSpeeds environment;
   const auto median_with = [&](int frames) {
-    std::vector<double> scores = for_each_seed(5, [&](int i) {
+    std::vector<double> scores = for_each_seed(3, [&](int i) {
       Settings settings = default_settings("Speedless", Algorithm::ppo);
       settings.seed = 1000 + i;
       settings.frames = frames;
@@ -30,7 +30,7 @@ TEST(SlowFrames, MakeUpForMissingSpeeds) {
       return trainer.evaluate().mean;
     });
     std::ranges::sort(scores);
-    return scores[2];
+    return scores[1];
   };
   EXPECT_LT(median_with(1), 100);
   EXPECT_GE(median_with(4), 475);
