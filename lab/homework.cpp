@@ -41,11 +41,16 @@ void judge_cartpole(const std::vector<Variant>& variants, Reproduction& result) 
   result.figures.push_back({"the best last batch", best, mark("200", best >= 199.5)});
 }
 
+// A batch is only five episodes, and its mean swings by hundreds from one to the next.
 void judge_cheetah(const std::vector<Variant>& variants, Reproduction& result) {
-  const double with_baseline = last_of(variants[1]);
-  result.figures = {
-      {"last batch, no baseline", last_of(variants[0]), "far lower"},
-      {"last batch, with a baseline", with_baseline, mark("over 300", with_baseline > 300)}};
+  for (const Variant& variant : variants) {
+    const Sample& batches = variant.returns[0].y;
+    result.figures.push_back({variant.name + ": last batch", batches.back(), ""});
+    result.figures.push_back(
+        {variant.name + ": last ten batches", mean_of({batches.end() - 10, batches.end()}), ""});
+  }
+  Reproduction::Figure& with_baseline = result.figures.back();
+  with_baseline.known = mark("over 300", with_baseline.ours > 300);
 }
 
 void judge_lander(const std::vector<Variant>& variants, Reproduction& result) {
@@ -78,9 +83,9 @@ std::vector<Assignment> assignments() {
       {"to-go", ""},
       {"to-go, normalized", "normalize_advantages=true"}};
   return {
-      {"cartpole-small", "CartPole, batches of 1,000", "CartPole-v0", "batch_steps=1000",
+      {"cartpole_small", "CartPole, batches of 1,000", "CartPole-v0", "batch_steps=1000",
        estimators, 10, judge_cartpole},
-      {"cartpole-large", "CartPole, batches of 4,000", "CartPole-v0", "batch_steps=4000",
+      {"cartpole_large", "CartPole, batches of 4,000", "CartPole-v0", "batch_steps=4000",
        estimators, 10, judge_cartpole},
       {"cheetah", "HalfCheetah", "gym:HalfCheetah-v5", "batch_steps=5000 gamma=0.95 lr=0.01",
        {{"no baseline", ""}, {"baseline", "baseline=value critic_lr=0.01 critic_steps=5"}},
@@ -182,7 +187,7 @@ std::vector<Reproduction> cs285_homework(const Catalog& catalog, const Random& r
       results.push_back({.x_label = "steps",
                          .y_label = "mean squared error",
                          .curves = {summary_of("baseline", variants[i][1].value_losses)},
-                         .name = "cheetah-baseline",
+                         .name = "cheetah_baseline",
                          .title = "HalfCheetah: the baseline's loss"});
     }
   }
