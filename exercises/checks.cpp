@@ -232,7 +232,7 @@ void check_gaussian(Var (*answer)(Var, Var, Var)) {
   expect(Tensor::vector({0.5, -1.25}),
          "Divide by exp(log_std), and take log_std away: a wider density is lower");
   const Verdict verdict =
-      check_gradients([&](const auto& x) { return answer(x[0], x[1], x[2]); },
+      check_gradients([&](const std::vector<Var>& x) { return answer(x[0], x[1], x[2]); },
                       {means.tensor(), Tensor::vector({0.5, -0.25}), actions.tensor()});
   require(bool(verdict), "{}. Compute it with ops, so that it has a gradient", verdict.problem);
 }
