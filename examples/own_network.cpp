@@ -9,8 +9,9 @@ using namespace tapewalk;
 
 int main(int argc, char** argv) {
   const NetworkMaker network = [](int inputs, int outputs, Random& random) {
-    return std::make_shared<Sequential>(Linear(inputs, 32, random), examples::Mish(),
-                                        Linear(32, outputs, random));
+    return std::make_shared<Sequential>(Linear(inputs, 64, random), examples::Mish(),
+                                        Linear(64, 64, random), examples::Mish(),
+                                        Linear(64, outputs, random));
   };
   return command_line(argc, argv, {.networks = {.policy = network, .critic = network}});
 }
