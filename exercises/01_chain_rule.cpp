@@ -1,4 +1,4 @@
-// Exercise 1, after lesson 1. Reverse mode by hand: return dL/dx and dL/dy for
+// Exercise 1, after lesson 0. Reverse mode by hand: return {dL/dx, dL/dy} for
 //   p = x * y,  s = sin(p),  L = x * s
 
 #include "exercises/checks.hpp"

@@ -1,5 +1,5 @@
 // Exercise 6, after lesson 6. For one episode, return G_t = r_t + gamma r_t+1 + gamma^2 r_t+2 + ...
-// for every t, with a single loop.
+// for every t, with a single loop. The chapter prints an answer, so close the book first.
 
 #include "exercises/checks.hpp"
 

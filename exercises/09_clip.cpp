@@ -1,5 +1,5 @@
 // Exercise 9, after lesson 9. Return PPO's gain, the one number to maximize, as a mean over rows.
-// ratio and advantage are [rows].
+// ratio and advantage are [rows]. The chapter prints an answer, so close the book first.
 
 #include "exercises/checks.hpp"
 

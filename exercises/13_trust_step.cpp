@@ -1,5 +1,6 @@
 // Exercise 13, after lesson 13. Return the step x that gains the most, gradient . x, among those
-// whose KL, x F x / 2, is at most max_kl. times_fisher(v) is F v. Use conjugate_gradients and dot.
+// whose KL, x F x / 2, is at most max_kl. times_fisher(v) is F v. Use conjugate_gradients and dot;
+// ten iterations are plenty, and this F needs no damping.
 
 #include "exercises/checks.hpp"
 

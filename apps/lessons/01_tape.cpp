@@ -25,10 +25,10 @@ int main(int argc, char** argv) {
   lesson.claim(gradients[a].item() == 64 && gradients[b].item() == 32, "as in lesson 0\n");
   lesson.save("tape.dot", to_dot(gradients));
 
-  const Var slope = tape.backward(cube(a))[a];
-  const Var curvature = tape.backward(slope)[a];
-  fmt::print("a^3 at a = 2 has slope {} and curvature {}\n", slope, curvature);
-  lesson.claim(slope.item() == 12 && curvature.item() == 12, "they are 3 a^2 and 6 a\n");
+  const Var slope = tape.backward(cube(b))[b];
+  const Var curvature = tape.backward(slope)[b];
+  fmt::print("b^3 at b = 3 has slope {} and curvature {}\n", slope, curvature);
+  lesson.claim(slope.item() == 27 && curvature.item() == 18, "they are 3 b^2 and 6 b\n");
 
   Sweep sweep(loss);
   while (sweep.step()) fmt::print("after node {}: dL/da = {}\n", sweep.at(), sweep.gradients()[a]);
