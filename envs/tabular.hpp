@@ -38,7 +38,7 @@ Tabular one_state();
 Tabular short_corridor();
 
 // Sutton and Barto's section 2.8: one pull of one of ten arms. The arms' means are drawn from
-// N(4, 1), and a pull adds noise of deviation 1.
+// N(4, 1), and a pull adds noise of variance 1.
 Tabular bandit(Random random = Random(0));
 
 }  // namespace tapewalk

@@ -34,8 +34,8 @@ Var Categorical::log_prob(Var actions) const {
 // -sum p log p. The floor changes only terms whose p is 0, from 0 * -infinity = NaN to 0.
 Var Categorical::entropy() const { return -sum(exp(log_probs_) * maximum(log_probs_, -1e4), -1); }
 
-// Each action in turn replaces the one chosen so far, with the share that its weight e^logit has of
-// all the weights so far. In the end, each has been kept with its share of the whole.
+// Each action in turn replaces the one chosen so far, with a probability of its weight e^logit over
+// the sum so far. In the end, each has been kept with its weight over the whole sum.
 int Categorical::pick(std::span<const Real> logits, Random& random) {
   Real largest = -infinity;
   for (const Real logit : logits) largest = std::max(largest, logit);

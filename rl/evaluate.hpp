@@ -9,9 +9,9 @@ namespace tapewalk {
 
 struct Evaluation {
   int episodes;
-  double mean, deviation;  // The mean and standard deviation of the undiscounted returns.
-  std::int64_t steps = 0;  // Of all the episodes together.
-  Metrics metrics{};       // The means of the environment's own.
+  double mean, standard_deviation;  // Of the undiscounted returns.
+  std::int64_t steps = 0;           // Of all the episodes together.
+  Metrics metrics{};                // The means of the environment's own.
 };
 
 // Plays this many whole episodes. Taking the first to end among copies that run side by side would

@@ -11,7 +11,7 @@ namespace tapewalk {
 std::string evaluation_text(const Evaluation& evaluation, Acting acting) {
   return fmt::format("with {}: mean return {}, standard deviation {}",
                      acting == Acting::sample ? "sampled actions" : "the most likely action",
-                     readable(evaluation.mean), readable(evaluation.deviation));
+                     readable(evaluation.mean), readable(evaluation.standard_deviation));
 }
 
 // With --sample, the sampled evaluation is the only one.
@@ -32,10 +32,10 @@ Status eval_command(const Program& program, const PolicyFlags& flags) {
       summary[acting == Acting::sample ? "eval_metrics_sampled" : "eval_metrics"][name] = value;
     });
     summary.emplace("eval_return", result.mean);
-    summary.emplace("eval_deviation", result.deviation);
+    summary.emplace("eval_deviation", result.standard_deviation);
     if (acting == Acting::sample) {
       summary["eval_return_sampled"] = result.mean;
-      summary["eval_deviation_sampled"] = result.deviation;
+      summary["eval_deviation_sampled"] = result.standard_deviation;
     }
   }
   fmt::print("{}", flags.json ? summary.dump() + '\n' : text);

@@ -23,10 +23,10 @@ void fold_before(const Standardize& standardize, Tensor& weight, Tensor& bias) {
 }
 
 // (W x + b - mean) scale  =  (scale W) x + (b - mean) scale
-void fold_after(const Standardize& stretch, Tensor& weight, Tensor& bias) {
+void fold_after(const Standardize& rescale, Tensor& weight, Tensor& bias) {
   for (int i = 0; i < bias.size(); ++i) {
-    for (Real& value : weight.row(i)) value *= stretch.scale[i];
-    bias[i] = (bias[i] - stretch.mean[i]) * stretch.scale[i];
+    for (Real& value : weight.row(i)) value *= rescale.scale[i];
+    bias[i] = (bias[i] - rescale.mean[i]) * rescale.scale[i];
   }
 }
 

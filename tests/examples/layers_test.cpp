@@ -9,7 +9,7 @@
 namespace examples {
 namespace {
 
-// The share of the first error that is left after fitting target(x).
+// The fraction of the first error that is left after fitting target(x).
 double error_left(Module&& network, const Shape& shape, Var (*target)(Var)) {
   Random random(1);
   const Tensor inputs = Tensor::normal(shape, random);

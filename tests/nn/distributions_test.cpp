@@ -64,10 +64,10 @@ TEST(Categorical, SamplesInProportion) {
   Random random(0);
   const Var logits =
       broadcast_to(log(tape.constant(Tensor::vector({0.2, 0, 0.5, 0.3}))), {50'000, 4});
-  std::vector<double> shares(4);
-  for (const Real action : Categorical(logits).sample(random)) shares[action] += 1.0 / 50'000;
-  EXPECT_THAT(shares, are_near({0.2, 0, 0.5, 0.3}, 0.008));
-  EXPECT_EQ(shares[1], 0);
+  std::vector<double> frequencies(4);
+  for (const Real action : Categorical(logits).sample(random)) frequencies[action] += 1.0 / 50'000;
+  EXPECT_THAT(frequencies, are_near({0.2, 0, 0.5, 0.3}, 0.008));
+  EXPECT_EQ(frequencies[1], 0);
 }
 
 TEST(Categorical, TheEndsOfTheUniformRangeAvoidImpossibleActions) {
@@ -87,9 +87,9 @@ TEST(Categorical, TheEndsOfTheUniformRangeAvoidImpossibleActions) {
 TEST(Gaussian, SamplesHaveItsMeanAndDeviation) {
   Tape tape;
   Random random(0);
-  const Gaussian bell(tape.constant(Tensor::full({40'000, 2}, 3)),
-                      log(tape.constant(Tensor::vector({0.5, 2}))));
-  const Var samples = tape.constant(bell.sample(random));
+  const Gaussian gaussian(tape.constant(Tensor::full({40'000, 2}, 3)),
+                          log(tape.constant(Tensor::vector({0.5, 2}))));
+  const Var samples = tape.constant(gaussian.sample(random));
   EXPECT_THAT(mean(samples, 0).tensor(), are_near({3, 3}, 0.04));
   EXPECT_THAT(sqrt(mean(square(samples - 3), 0)).tensor(), are_near({0.5, 2}, 0.03));
 }

@@ -144,7 +144,8 @@ TEST(Trpo, ARefusedStepIsTakenBack) {
 
 TEST(Evaluate, GivesTheStandardDeviationOfTheReturns) {
   const Tabular noisy("Noisy", {{{Tabular::end, 0}}}, 3, 1);
-  EXPECT_NEAR(evaluate(noisy, make_policy(noisy.spec(), {}), 2000, Random(0)).deviation, 3, 0.2);
+  EXPECT_NEAR(evaluate(noisy, make_policy(noisy.spec(), {}), 2000, Random(0)).standard_deviation, 3,
+              0.2);
 }
 
 }  // namespace
