@@ -11,7 +11,7 @@ namespace tapewalk {
 // Compares the tape's gradient of f at `inputs` with finite differences, element by element, and
 // names the first that disagrees. f may return any shape. Order 2 checks second derivatives too.
 //
-//   check_gradients([](const auto& x) { return x[0] * tanh(x[1]); }, {a, b})
+//   check_gradients([](const std::vector<Var>& x) { return x[0] * tanh(x[1]); }, {a, b})
 //
 // In float it finds errors from about 1% up, in double from about 1e-6. Use inputs and results of
 // about 1 in size: rounding hides a gradient below 1e-4 of that in float.

@@ -67,8 +67,9 @@ std::optional<Var> Gradients::find(Var x) const {
   tape.node(x);  // Refuses a Var from another tape.
   if (x.id() < first_ || x.id() > result_.id() || entry(x.id()) < 0) return std::nullopt;
   Node& gradient = tape.nodes_[entry(x.id())];
-  if (gradient.storage == NodeStorage::running_total)
+  if (gradient.storage == NodeStorage::running_total) {
     gradient.storage = NodeStorage::own;  // Now final.
+  }
   return tape.var(entry(x.id()));
 }
 

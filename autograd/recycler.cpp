@@ -60,8 +60,9 @@ Gradients Recycler::backward(Var result, WantedNodes wanted) {
     passes_.back().end = tape_.size();
     for (int id = begin; id < begin + std::ssize(memories_); ++id) {
       const int owner = memory(id).owner;
-      if (owner >= 0 && memory(owner).holders == 0)
+      if (owner >= 0 && memory(owner).holders == 0) {
         tape_.nodes_[id].storage = NodeStorage::recycled;
+      }
     }
   };
   try {

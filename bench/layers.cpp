@@ -61,8 +61,9 @@ Workload sequences(bool is_gpt, const Sizes& sizes, bool is_composed, Random& ra
   job.network.add(Embedding(tokens, width, random));
   if (is_gpt) {
     job.network.add(composed::Places(length, width, random));
-    for (int i = 0; i < sizes.at("blocks"); ++i)
+    for (int i = 0; i < sizes.at("blocks"); ++i) {
       job.network.add(composed::Block(width, sizes.at("heads"), random));
+    }
     job.network.add(LayerNorm(width));
   } else if (is_composed) {
     job.network.add(composed::Lstm(width, random));

@@ -34,8 +34,9 @@ class FittedValues {
 
   void predict(Batch& batch) {
     critic_.predict(batch);
-    for (Real& value : batch.baselines)
+    for (Real& value : batch.baselines) {
       value = targets_.mean + targets_.standard_deviation() * value;
+    }
   }
 
  private:

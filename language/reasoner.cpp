@@ -101,8 +101,9 @@ Metrics Reasoner::grpo_step() {
 std::vector<Reply> Reasoner::sample(const LanguageModel& speaker, int prompts, int group_size,
                                     Random& random) const {
   std::vector<Reply> replies;
-  for (int i = 0; i < prompts; ++i)
+  for (int i = 0; i < prompts; ++i) {
     replies.insert(replies.end(), group_size, {task.prompt(random)});
+  }
   speaker.sample(replies, task.spec().longest_reply, random);
   for (Reply& reply : replies) {
     reply.reward = task.reward(reply.prompt, reply.text);

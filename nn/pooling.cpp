@@ -22,8 +22,9 @@ Var max_pool2d(Var images, Window window) {
 
   const auto forward = [&](std::span<Real> y) {
     int* corners = tape.scratch<int>(places).data();
-    for (int i = 0; i < places; ++i)
+    for (int i = 0; i < places; ++i) {
       corners[i] = (i / grid[3] * width + i % grid[3]) * window.stride;
+    }
     int* offsets = tape.scratch<int>(area).data();
     for (int i = 0; i < area; ++i) offsets[i] = i / window.width * width + i % window.width;
     for (int n = 0; n < planes; ++n) {

@@ -29,8 +29,9 @@ struct Rows {
         for (int i = 0; i < count; ++i) std::copy_n(from + picks[i] * width, width, &y[i * width]);
       } else {  // For a few numbers, a call to copy them would cost more than they do.
         for (std::ptrdiff_t j = 0; j < width; ++j) {
-          for (std::ptrdiff_t i = 0; i < count; ++i)
+          for (std::ptrdiff_t i = 0; i < count; ++i) {
             y[i * width + j] = from[std::ptrdiff_t{picks[i]} * width + j];
+          }
         }
       }
     };

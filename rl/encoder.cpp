@@ -23,8 +23,9 @@ ObservationEncoder::ObservationEncoder(const EnvironmentSpec& environment, bool 
 }
 
 Var ObservationEncoder::operator()(Var observations) const {
-  if (one_hot_size_ > 0)
+  if (one_hot_size_ > 0) {
     return one_hot(reshape(observations, {observations.size()}), one_hot_size_);
+  }
   return shaped(standardize ? (*standardize)(observations) : observations);
 }
 

@@ -83,8 +83,9 @@ void Trainer::warm_up() {
 
 void Trainer::collect() {
   const Sampling& sampling = job_.plan.sampling;
-  if (sampling.rollout > 0)
+  if (sampling.rollout > 0) {
     return collector_.collect_rollout(job_.policy, sampling.rollout, batch_);
+  }
   Quota quota = sampling.quota;
   if (const std::int64_t left = settings().episodes - episodes_; left > 0) {
     quota.at_most = (left + quota.group - 1) / quota.group * quota.group;

@@ -44,8 +44,9 @@ struct Pictures {
       labels[n] = n % 3;
       const int top = random.below(8);
       const int left = random.below(8);
-      for (int i = 0; i < 9; ++i)
+      for (int i = 0; i < 9; ++i) {
         images(n, 0, top + i / 3, left + i % 3) += shapes[n % 3][i] == '#';
+      }
     }
   }
   Tensor images, labels;

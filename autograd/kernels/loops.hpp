@@ -73,8 +73,9 @@ class Team {
     parallel_for(workers_, [&](int worker) {
       for (int piece = pieces_ * worker / workers_; piece < pieces_ * (worker + 1) / workers_;
            ++piece) {
-        for (int item = start(piece); item < start(piece + 1); ++item)
+        for (int item = start(piece); item < start(piece + 1); ++item) {
           work(Task{item, piece, worker});
+        }
       }
     });
   }

@@ -40,15 +40,17 @@ struct Unfolding {
   void for_each_number(const Visit& visit) const {
     for_each_row([&](int in_image, int in_matrix) {
       for (int i = 0; i < rows; ++i) {
-        for (int j = 0; j < columns; ++j)
+        for (int j = 0; j < columns; ++j) {
           visit(in_image + (i * width + j) * window.stride, in_matrix++);
+        }
       }
     });
   }
 
   void unfold(const Real* image, Real* matrix) const {
-    if (window.stride > 1)
+    if (window.stride > 1) {
       return for_each_number([=](int from, int to) { matrix[to] = image[from]; });
+    }
     for_each_row([&](int from, int to) {
       kernels::copy_rows({image + from, width}, rows, columns, {matrix + to, columns});
     });
@@ -57,8 +59,9 @@ struct Unfolding {
   // A pixel that was in several windows gets the sum from them all.
   void fold(const Real* matrix, Real* image) const {
     std::fill_n(image, image_size(), 0);
-    if (window.stride > 1)
+    if (window.stride > 1) {
       return for_each_number([=](int to, int from) { image[to] += matrix[from]; });
+    }
     for_each_row([&](int to, int from) {
       kernels::add_rows({matrix + from, columns}, rows, columns, {image + to, width});
     });

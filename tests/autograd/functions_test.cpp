@@ -12,8 +12,9 @@ namespace {
 // Within a few roundings of the exact value, or of `floor` if that is larger.
 bool is_accurate(Real actual, double exact, double floor = 0) {
   const Real expected = exact;
-  if (!std::isfinite(expected))
+  if (!std::isfinite(expected)) {
     return std::isnan(expected) ? std::isnan(actual) : actual == expected;
+  }
   const double size = std::max<double>({std::abs(exact), floor, std::numeric_limits<Real>::min()});
   return std::abs(actual - exact) <= 8 * std::numeric_limits<Real>::epsilon() * size;
 }

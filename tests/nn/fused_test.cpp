@@ -87,8 +87,9 @@ TEST(Fused, ThreadsChangeNoBit) {
         const Var x = tape.variable(input);
         const Gradients gradients = tape.backward(sum(sin(module(x))));
         all.push_back(gradients[x].tensor());
-        for (const auto& [name, parameter] : module.parameters())
+        for (const auto& [name, parameter] : module.parameters()) {
           all.push_back(gradients[*parameter].tensor());
+        }
       });
       return all;
     };
