@@ -37,7 +37,8 @@ constexpr Tuned tuned[] = {
 
     {"CartPole-v1", "a2c",
      "steps=5e5 hidden=32,32 init=orthogonal lr=1e-3 anneal=true entropy_bonus=0.01 "
-     "normalize_advantages=true normalize_rewards=true envs=16 rollout=8"},
+     "critic_lr=3e-3 normalize_advantages=true normalize_rewards=true envs=8 rollout=32 "
+     "lambda=0.98"},
     {"Acrobot-v1", "a2c",
      "steps=1e6 hidden=32,32 init=orthogonal lr=1e-3 anneal=true entropy_bonus=0.01 "
      "normalize_observations=true normalize_rewards=true envs=16 rollout=16 lambda=0.9"},
