@@ -35,7 +35,7 @@ TEST(Reinforce, TheLossIsASumOverStepsPerEpisode) {
 // loss would show in a step of SGD.
 TEST(Reinforce, NoGradientReachesTheCritic) {
   const Counter counter({3}, 10);
-  const auto critic = std::make_shared<Always>(0);
+  auto critic = std::make_shared<Always>(0);
   Trainer trainer(counter, Settings().with("baseline=value optimizer=sgd lr=0.1"),
                   {.critic = [&](int, int, Random&) { return critic; }});
   EXPECT_GT(trainer.update()["gradient_norm"], 0);
