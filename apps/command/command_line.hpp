@@ -5,8 +5,8 @@
 #include "apps/report/drawings.hpp"
 #include "envs/catalog.hpp"
 #include "language/task.hpp"
-#include "rl/networks.hpp"
-#include "rl/parts.hpp"
+#include "nn/adam.hpp"
+#include "rl/learner.hpp"
 
 namespace tapewalk {
 
