@@ -43,9 +43,9 @@ if(NOT CMAKE_CXX_FLAGS MATCHES "sanitize")
 endif()
 
 if(CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_FLAGS MATCHES "sanitize=address")
-  # The readers are compiled again, with the fuzzer's coverage.
+  # The readers are compiled again, with the fuzzer's coverage, and the linker takes those first.
   tapewalk_program(fuzz_weights SOURCES fuzz/weights.cpp ../nn/safetensors.cpp ../nn/weights.cpp USES nn)
   target_link_libraries(fuzz_weights PRIVATE nlohmann_json::nlohmann_json)
   target_compile_options(fuzz_weights PRIVATE -fsanitize=fuzzer)
-  target_link_options(fuzz_weights PRIVATE -fsanitize=fuzzer)
+  target_link_options(fuzz_weights PRIVATE -fsanitize=fuzzer -Wl,--allow-multiple-definition)
 endif()
