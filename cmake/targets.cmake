@@ -3,6 +3,10 @@ function(tapewalk_warnings target)
   if(TAPEWALK_DEVELOP)
     target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
                                              $<$<BOOL:${TAPEWALK_WERROR}>:-Werror>)
+    # GCC gives this for any reference from a function that was passed a temporary, such as a name.
+    if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_GREATER_EQUAL 13)
+      target_compile_options(${target} PRIVATE -Wno-dangling-reference)
+    endif()
   endif()
 endfunction()
 

@@ -201,7 +201,10 @@ Choices completed(const Choices& stored) {
   const bool is_known = is_ours("algo", ours.algorithms) && is_ours("baseline", ours.baselines) &&
                         is_ours("optimizer", ours.optimizers) &&
                         is_ours("distribution", ours.distributions);
-  return is_known ? choices_of(Plan(Settings{}, {{stored}}).settings) : stored;
+  if (!is_known) return stored;
+  const std::vector<Fields::Source> sources{Fields::Source{stored}};
+  const Plan plan(Settings{}, sources);
+  return choices_of(plan.settings);
 }
 
 std::string config_json(const Settings& settings) { return config_json(Plan(settings)); }

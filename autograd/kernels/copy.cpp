@@ -88,7 +88,8 @@ HWY_EXPORT(repeat_axis);
 HWY_EXPORT(instruction_set);
 
 // The loops of loops.hpp use the instructions that Highway has chosen for these.
-const InstructionSet widest_instruction_set = HWY_DYNAMIC_DISPATCH(instruction_set)();
+static InstructionSet chosen_by_highway() { return HWY_DYNAMIC_DISPATCH(instruction_set)(); }
+const InstructionSet widest_instruction_set = chosen_by_highway();
 
 void copy_rows(Rows<const Real> from, int rows, int columns, Rows<Real> to) {
   HWY_DYNAMIC_DISPATCH(copy_each_row)(from, rows, columns, to);
