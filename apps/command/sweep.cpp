@@ -51,7 +51,7 @@ class SweepProgress {
     pacer_.if_due([&] { with_threads(1, [&] { write_page(fraction); }); });
   }
 
-  // A log that is being written may end in half a row; that run then sits out this page.
+  // A run whose logs cannot be read yet sits out this page.
   void write_page(double fraction) {
     for (const Path& run : std::exchange(unread_, {})) over_.push_back(read_run(run));
     StoredRuns runs = over_;

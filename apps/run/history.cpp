@@ -81,8 +81,8 @@ class Thinner {
 // Adds the columns after "step". A name that an earlier log has taken gets this log's name in
 // front. Calls on_row(reader, step, thinners) after each row.
 template <class OnRow>
-void read_log(const Path& path, History& history, const OnRow& on_row) {
-  LogReader reader(path);
+void read_log(const Path& path, bool is_growing, History& history, const OnRow& on_row) {
+  LogReader reader(path, is_growing);
   const std::size_t step = reader.column("step");
   std::vector<Thinner> thinners(reader.columns().size());
   while (reader.next()) {
@@ -112,24 +112,25 @@ double History::recent(std::string_view name) const {
 
 History read_columns(const Path& log) {
   History history;
-  read_log(log, history, [](auto&&... /*row*/) {});
+  read_log(log, false, history, [](auto&&... /*row*/) {});
   return history;
 }
 
-History read_history(const Path& folder, std::optional<double> solved_at) {
+History read_history(const Path& folder, std::optional<double> solved_at, bool is_growing) {
   History history;
   const std::size_t returns = LogReader(folder / "episodes.csv").column("return");
-  read_log(folder / "episodes.csv", history, [&](auto& reader, double step, auto& thinners) {
-    history.episodes = reader.rows_read();
-    if (solved_at && !history.steps_to_solve && history.episodes >= History::recent_rows &&
-        thinners[returns].recent() >= *solved_at) {
-      history.steps_to_solve = step;
-    }
-  });
-  read_log(folder / "updates.csv", history,
+  read_log(folder / "episodes.csv", is_growing, history,
+           [&](auto& reader, double step, auto& thinners) {
+             history.episodes = reader.rows_read();
+             if (solved_at && !history.steps_to_solve && history.episodes >= History::recent_rows &&
+                 thinners[returns].recent() >= *solved_at) {
+               history.steps_to_solve = step;
+             }
+           });
+  read_log(folder / "updates.csv", is_growing, history,
            [&](auto& /*reader*/, double step, auto& /*thinners*/) { history.steps = step; });
   if (exists(folder / "evaluations.csv")) {
-    read_log(folder / "evaluations.csv", history, [](auto&&... /*row*/) {});
+    read_log(folder / "evaluations.csv", is_growing, history, [](auto&&... /*row*/) {});
   }
   return history;
 }

@@ -30,7 +30,8 @@ struct History {
 };
 
 // Reads episodes.csv and updates.csv, and evaluations.csv if it is there.
-History read_history(const Path& folder, std::optional<double> solved_at = {});
+History read_history(const Path& folder, std::optional<double> solved_at = {},
+                     bool is_growing = false);
 
 // Reads any one log that has a column "step".
 History read_columns(const Path& log);

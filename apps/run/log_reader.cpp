@@ -27,7 +27,8 @@ void split_cells(std::string_view line, char separator, std::vector<std::string>
 
 }  // namespace
 
-LogReader::LogReader(Path path) : path_(std::move(path)), file_(path_, std::ios::binary) {
+LogReader::LogReader(Path path, bool is_growing)
+    : path_(std::move(path)), file_(path_, std::ios::binary), is_growing_(is_growing) {
   require(read_cells(), "{} is missing or cut short: it has no header", path_.string());
   require(text_.find('\0') == std::string::npos,
           "{} is not UTF-8 text; if it is UTF-16, save it again as UTF-8", path_.string());
@@ -50,6 +51,7 @@ std::size_t LogReader::column(const std::string& name) const {
 bool LogReader::read_cells() {
   text_.clear();
   while (std::getline(file_, line_)) {
+    if (is_growing_ && file_.eof()) break;
     text_.append(line_).append(file_.eof() ? "" : "\n");
     if (++lines_read_ == 1 && line_.starts_with("\xef\xbb\xbf")) line_.erase(0, 3);
     if (line_.find_first_not_of(",;\t\r\" ") == std::string::npos) continue;

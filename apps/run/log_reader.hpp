@@ -12,7 +12,8 @@ namespace tapewalk {
 // that names the line.
 class LogReader {
  public:
-  explicit LogReader(Path path);
+  // Of a log that is still growing, a last row with no line end is left out.
+  explicit LogReader(Path path, bool is_growing = false);
 
   const std::vector<std::string>& columns() const { return columns_; }  // In lower case.
   std::size_t column(const std::string& name) const;                    // Throws if there is none.
@@ -29,6 +30,7 @@ class LogReader {
 
   Path path_;
   std::ifstream file_;
+  bool is_growing_;
   char separator_ = 0;
   std::string text_, line_;
   std::vector<std::string> columns_, cells_;

@@ -76,7 +76,9 @@ std::shared_ptr<const StoredRun> read_run(const Path& folder) {
   read_settings(run);
   if (run.is_over) run.summary = Summary::read(folder);
   if (!run.summary.solved_at) run.summary.solved_at = built_in_mark(run.choice("env"));
-  if (run.summary.steps > 0 || !run.has_failed()) run.history = read_history(folder);
+  if (run.summary.steps > 0 || !run.has_failed()) {
+    run.history = read_history(folder, {}, !run.is_over);
+  }
   if (run.is_over) require_whole_logs(run);
   for (History::Column& column : run.history.columns) {
     column.curve = {"", column.curve.x, column.curve.y};  // Between runs, the band is the seeds'.

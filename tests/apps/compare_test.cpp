@@ -146,6 +146,12 @@ TEST_F(Command, ReportRefusesLogsThatAreCutShort) {
   }
 }
 
+TEST_F(Command, ARunThatIsGoingIsReadUpToItsLastWholeRow) {
+  succeed("tapewalk train --episodes 9 --batch-episodes 1 --eval-episodes 0 --out a");
+  succeed("rm a/summary.json; printf 10,2 >> a/episodes.csv; printf 10 >> a/updates.csv");
+  EXPECT_EQ(read_run(here / "a")->history.episodes, 9);
+}
+
 // Settings whose runs have these scores, where NaN stands for a run that failed.
 Comparison comparison_of(const std::vector<Sample>& scores) {
   StoredRuns runs;
