@@ -1,5 +1,6 @@
 #pragma once
 
+#include "autograd/ops/ops.hpp"
 #include "nn/shards.hpp"
 
 namespace tapewalk {
