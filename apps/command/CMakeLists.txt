@@ -10,4 +10,5 @@ target_link_libraries(tapewalk_command PRIVATE
 target_compile_definitions(tapewalk_command PRIVATE TAPEWALK_VERSION="${PROJECT_VERSION}")
 tapewalk_cold(tapewalk_command)
 set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+  SKIP_PRECOMPILE_HEADERS ON
   COMPILE_OPTIONS -O0)  # Most of it is CLI11, which is slow to compile and runs once.
