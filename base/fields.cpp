@@ -53,9 +53,10 @@ Field& Fields::add(Field field, const std::function<std::string(const std::strin
 Field& Fields::any_number(const std::string& name, double& value, bool is_whole, Range range,
                           const std::string& help) {
   const auto parse = [&](const std::string& text) {
-    const std::optional<double> number = to_number(text);
-    require(!(range.is_above_low && number && *number <= range.low), "it must be above {}",
-            range.low);
+    if (const std::optional<double> number = to_number(text); number && range.is_above_low) {
+      require(*number > range.low && *number <= range.high, "{} is out of range: it must be {}",
+              text, in_words(range));
+    }
     if (is_whole) {
       value = parse_whole_number(text, range.low, range.high);
       return fmt::format("{:.0f}", value);

@@ -123,7 +123,9 @@ TEST(Environments, OptionsChangeThePhysics) {
     return error_of([&] { environment.with_options(options); });
   };
   EXPECT_THAT(refusal(cartpole, {{"wind", "1"}}), HasSubstr("It has: gravity, cart_mass"));
-  EXPECT_THAT(refusal(cartpole, {{"force", "0"}}), HasSubstr("\"force\": it must be above 0"));
+  EXPECT_THAT(refusal(cartpole, {{"force", "0"}}),
+              HasSubstr("\"force\": 0 is out of range: it must be above 0, up to 1000"));
+  EXPECT_THAT(refusal(cartpole, {{"force", "2000"}}), HasSubstr("it must be above 0, up to 1000"));
   EXPECT_THAT(refusal(Acrobot(), {{"force", "1"}}), HasSubstr("has no options"));
   struct Derived : CartPole {};
   EXPECT_THAT(refusal(Derived(), {{"force", "1"}}), HasSubstr("must override remake()"));
