@@ -2,13 +2,13 @@ if(TAPEWALK_BOX2D)
   set(landers box2d)
 endif()
 tapewalk_library(command USES run gymnasium ${landers} SOURCES
-  check.cpp command_line.cpp compare.cpp environments.cpp estimators.cpp
+  check.cpp command_line.cpp compare.cpp environments.cpp estimators.cpp flags.cpp
   grid.cpp play.cpp policies.cpp program.cpp reason.cpp recipe.cpp token_survey.cpp
   progress.cpp reproduce.cpp survey_report.cpp sweep.cpp terminal.cpp train.cpp video.cpp)
 target_link_libraries(tapewalk_command PRIVATE
   $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_definitions(tapewalk_command PRIVATE TAPEWALK_VERSION="${PROJECT_VERSION}")
 tapewalk_cold(tapewalk_command)
-set_source_files_properties(command_line.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+set_source_files_properties(flags.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
   SKIP_PRECOMPILE_HEADERS ON
   COMPILE_OPTIONS -O0)  # Most of it is CLI11, which is slow to compile and runs once.

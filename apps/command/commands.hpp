@@ -42,6 +42,9 @@ struct TrainFlags {
   void apply_to(RunOptions& options) const;             // The folder, checkpoints and Ctrl-C.
   Request request_to_resume(const char* advice) const;  // `advice` ends a complaint about a flag.
 };
+// Reads the flags, and calls one of the commands below.
+Status dispatch(int argc, const char* const* argv, Program& program);
+
 Status train_command(const Program& program, const TrainFlags& flags);
 Status reason_command(const Program& program, const TrainFlags& flags);
 
