@@ -87,4 +87,24 @@ inline void add_matmul(const Matrix& a, const Matrix& b, Rows<Real> c) {
   matmul(a, b, {c.data, c.step}, c);
 }
 
+// y = x weights^T + start, made ready to be run many times on new numbers in x: its loop is chosen
+// once, and the weights are copied into `room` as that loop reads them. x and y have no gaps.
+struct Product {
+  using Loop = void (*)(const Product&);
+
+  Product(const Matrix& x, const Matrix& weights, const Real* start, Real* y, Real* room);
+  static int room_for(const Matrix& weights) {
+    return weights.columns * row_step_of_copy(weights.transposed());
+  }
+  void operator()() const { loop(*this); }
+
+  static bool is_worth_copying(const Matrix& b) { return b.columns > 4; }
+  static int row_step_of_copy(const Matrix& b) { return (b.columns + 15) / 16 * 16; }
+
+  Matrix a, b;
+  const Real* bias;
+  Real* c;
+  Loop loop;
+};
+
 }  // namespace tapewalk::kernels

@@ -1,7 +1,8 @@
-// c [m,n] = start + a [m,k] b [k,n], by one of four loops:
+// c [m,n] = start + a [m,k] b [k,n], by one of five loops:
 //   tiles        the general one: a tile of c stays in registers while k goes by
-//   dots         few rows or few columns, as when a policy acts, or in its last layer
-//   strips       one row with a short k, as in the first layer when a policy acts alone
+//   wide tiles   one or two rows of a product that was prepared, as when a policy acts
+//   dots         few rows or few columns, as in a policy's last layer
+//   strips       few rows with a short k, as in its first
 //   tiles of c^T few columns with a long k, as in the first layer's weight gradient
 
 #include <algorithm>
@@ -45,13 +46,13 @@ struct PanelProduct {
 
 // Each turn of the loop over k loads Vectors + Height values and does Vectors x Height
 // multiply-adds with them, so arithmetic sets the pace and not memory.
-template <int Height, int Vectors>
+template <int Height, int Vectors, bool IsFull = false>
 HWY_INLINE void tile(const PanelProduct& p, int top) {
-  const int last = p.width - (Vectors - 1) * lanes;
+  const int last = IsFull ? lanes : p.width - (Vectors - 1) * lanes;
   V sums[Height][Vectors];
   HWY_UNROLL(6)
   for (int i = 0; i < Height; ++i) {
-    HWY_UNROLL(4)
+    HWY_UNROLL(8)
     for (int j = 0; j < Vectors; ++j) {
       sums[i][j] = p.start.data == nullptr ? all(0)
                    : j < Vectors - 1       ? hn::LoadU(d, p.start[top + i] + j * lanes)
@@ -59,20 +60,21 @@ HWY_INLINE void tile(const PanelProduct& p, int top) {
     }
   }
   const Rows<const Real> a{p.a.data, p.a.row_step};
+  HWY_UNROLL(2)
   for (int k = 0; k < p.a.columns; ++k) {
     V b[Vectors];
-    HWY_UNROLL(4)
+    HWY_UNROLL(8)
     for (int j = 0; j < Vectors; ++j) b[j] = hn::LoadU(d, p.panel[k] + j * lanes);
     HWY_UNROLL(6)
     for (int i = 0; i < Height; ++i) {
       const V factor = hn::Set(d, a[top + i][std::ptrdiff_t{k} * p.a.column_step]);
-      HWY_UNROLL(4)
+      HWY_UNROLL(8)
       for (int j = 0; j < Vectors; ++j) sums[i][j] = hn::MulAdd(factor, b[j], sums[i][j]);
     }
   }
   HWY_UNROLL(6)
   for (int i = 0; i < Height; ++i) {
-    HWY_UNROLL(4)
+    HWY_UNROLL(8)
     for (int j = 0; j < Vectors - 1; ++j) hn::StoreU(sums[i][j], d, p.c[top + i] + j * lanes);
     store_first(sums[i][Vectors - 1], d, p.c[top + i] + (Vectors - 1) * lanes, last);
   }
@@ -85,7 +87,11 @@ HWY_NOINLINE void column_of_tiles(const PanelProduct& product) {
   }
   const PanelProduct p = product;  // A copy, which the stores to c cannot change.
   int top = 0;
-  for (; top + 6 <= p.a.rows && top + 8 != p.a.rows; top += 6) tile<6, Vectors>(p, top);
+  const auto has_six_more = [&] { return top + 6 <= p.a.rows && top + 8 != p.a.rows; };
+  if constexpr (Vectors == tile_vectors) {
+    for (; p.width == panel_width && has_six_more(); top += 6) tile<6, Vectors, true>(p, top);
+  }
+  for (; has_six_more(); top += 6) tile<6, Vectors>(p, top);
   for (; top + 4 <= p.a.rows; top += 4) tile<4, Vectors>(p, top);
   for (; top + 2 <= p.a.rows; top += 2) tile<2, Vectors>(p, top);
   if (top < p.a.rows) tile<1, Vectors>(p, top);
@@ -272,12 +278,18 @@ HWY_INLINE void multiply_part(const Matrix& a, const Matrix& b, Rows<const Real>
                               Rows<Real> c, int rows, int columns) {
   if (a.column_step == 1 && b.row_step == 1) {
     if (a.columns >= lanes && rows == 1) return by_dots<1>(a, b, start, c);
+    if (a.columns >= lanes && columns < 4) return by_dots<4>(a, b, start, c);
     if (a.columns >= lanes && (rows <= 8 || columns <= lanes / 2)) return by_dots(a, b, start, c);
-    if (rows == 1) {
+    if (rows <= 4) {
       static constexpr std::array loops{by_strips<0>, by_strips<1>, by_strips<2>, by_strips<3>,
                                         by_strips<4>, by_strips<5>, by_strips<6>};
       const bool is_known = b.rows == b.column_step && b.rows < std::ssize(loops);
-      return loops[is_known ? b.rows : 0](a.data, b, start.data, c.data);
+      const auto loop = loops[is_known ? b.rows : 0];
+      if (a.rows == 1) return loop(a.data, b, start.data, c.data);
+      for (int i = 0; i < a.rows; ++i) {
+        loop(a.data + i * a.row_step, b, start_at(start, i, 0).data, c[i]);
+      }
+      return;
     }
   }
   if (a.row_step == 1 && columns < std::min(2 * lanes, rows) && start.data == nullptr) {
@@ -322,6 +334,52 @@ void multiply(const Matrix& a, const Matrix& b, Rows<const Real> start, Rows<Rea
   multiply_part(a, b, start, c, a.rows, b.columns);
 }
 
+// With so few rows, only a wide tile has enough sums to keep the processor busy. The last one may
+// overlap the one before.
+template <int Height, int Vectors>
+HWY_FLATTEN void by_wide_tiles(const Product& p) {
+  const int last = (p.b.columns - 1) / lanes * lanes - (Vectors - 1) * lanes;
+  for (int left = 0;; left = std::min(left + Vectors * lanes, last)) {
+    const int width = std::min(Vectors * lanes, p.b.columns - left);
+    tile<Height, Vectors>({Matrix::of(p.a.data, Height, p.a.columns),
+                           {p.b.data + left, p.b.row_step},
+                           start_at({p.bias, 0}, 0, left),
+                           {p.c + left, p.b.columns},
+                           width},
+                          0);
+    if (left == last) return;
+  }
+}
+
+template <int Height, int Vectors = Height == 1 ? 8 : 6>
+Product::Loop wide_tiles_for(int vectors) {
+  if constexpr (Vectors > 1) {
+    if (even_part(vectors, Vectors) < Vectors) return wide_tiles_for<Height, Vectors - 1>(vectors);
+  }
+  return by_wide_tiles<Height, Vectors>;
+}
+
+template <int Width>
+HWY_FLATTEN void by_few_dots(const Product& p) {
+  for (int i = 0; i < p.a.rows; ++i) {
+    dots<1, Width>({p.a.data + i * p.a.row_step, 0}, {p.b.data, p.b.column_step}, p.b.rows,
+                   {p.bias, 0}, {p.c + i * Width, 0});
+  }
+}
+
+void by_any_loop(const Product& p) { multiply(p.a, p.b, {p.bias, 0}, {p.c, p.b.columns}); }
+
+Product::Loop loop_for(const Matrix& a, const Matrix& b) {
+  if (a.rows < 1 || a.rows > 2) return by_any_loop;
+  if (Product::is_worth_copying(b)) {
+    const int vectors = (b.columns + lanes - 1) / lanes;
+    return a.rows == 1 ? wide_tiles_for<1>(vectors) : wide_tiles_for<2>(vectors);
+  }
+  static constexpr std::array loops{by_any_loop, by_few_dots<1>, by_few_dots<2>, by_any_loop,
+                                    by_few_dots<4>};
+  return loops[b.columns];
+}
+
 // In squares, each of which is read and written within the L1 cache.
 void transpose_matrix(Rows<const Real> x, int rows, int columns, Rows<Real> y) {
   constexpr int side = 64;
@@ -341,10 +399,19 @@ HWY_AFTER_NAMESPACE();
 namespace tapewalk::kernels {
 
 HWY_EXPORT(multiply);
+HWY_EXPORT(loop_for);
 HWY_EXPORT(transpose_matrix);
 
 void matmul(const Matrix& a, const Matrix& b, Rows<const Real> start, Rows<Real> c) {
   HWY_DYNAMIC_DISPATCH(multiply)(a, b, start, c);
+}
+
+Product::Product(const Matrix& x, const Matrix& weights, const Real* start, Real* y, Real* room)
+    : a(x), b(weights.transposed()), bias(start), c(y), loop(HWY_DYNAMIC_DISPATCH(loop_for)(a, b)) {
+  if (!is_worth_copying(b)) return;
+  b = {room, b.rows, b.columns, row_step_of_copy(b), 1};
+  std::fill_n(room, b.rows * b.row_step, 0);
+  transpose({weights.data, weights.row_step}, b.columns, b.rows, {room, b.row_step});
 }
 
 void transpose(Rows<const Real> from, int rows, int columns, Rows<Real> to) {
