@@ -8,6 +8,7 @@
 #include "autograd/kernels/loops.hpp"
 #include "autograd/kernels/simd_math.hpp"
 #include "autograd/ops/ops.hpp"
+#include "autograd/trace.hpp"
 
 namespace tapewalk {
 
@@ -18,20 +19,30 @@ inline auto first_order_only(const char* op) {
   };
 }
 
+// kernels::map, in a trace if the function is too small to point at something that may end.
+template <class Function, class... Operands>
+TAPEWALK_INLINE void traced_map(const Tape& tape, const Function& function, Operands... operands) {
+  if constexpr (sizeof(std::decay_t<Function>) < sizeof(void*)) {
+    traced(tape, [=] { kernels::map(function, operands...); });
+  } else {
+    kernels::map(function, operands...);
+  }
+}
+
 // y = function(a, b), with broadcasting. Each element of a broadcast operand was used several
 // times, and gets the sum of those gradients. So the rule may answer in the result's shape.
 template <class Function, class Lambda>
 Var elementwise(const char* op, Var a, Var b, const Function& function, Lambda rule) {
   if (a.shape() == b.shape()) {
     const auto forward = [&](std::span<Real> y) {
-      kernels::map(function, a.values(), b.values(), y);
+      traced_map(a.tape(), function, a.place(), b.place(), y);
     };
     return record(op, a.shape(), {a, b}, forward, rule);
   }
   const Shape& shape = common_shape(op, a.shape(), b.shape());
   const auto forward = [&](std::span<Real> y) {
     const LinedUp operands = line_up(a, b, shape);
-    kernels::map(function, operands.a, operands.b, operands.axis, y);
+    traced_map(a.tape(), function, operands.a, operands.b, operands.axis, y);
   };
   if constexpr (std::is_same_v<Lambda, NoGradient>) {
     return record(op, shape, {a, b}, forward, no_gradient);
@@ -50,7 +61,7 @@ Var elementwise(const char* op, Var a, Var b, const Function& function, Lambda r
 //   a rule, which takes a Backward
 template <class Function, class Derivative>
 Var elementwise(const char* op, Var x, const Function& function, Derivative derivative) {
-  const auto forward = [&](std::span<Real> y) { kernels::map(function, x.values(), y); };
+  const auto forward = [&](std::span<Real> y) { traced_map(x.tape(), function, x.place(), y); };
   return record(op, x.shape(), {x}, forward, [=](const Backward& back) {
     if constexpr (std::is_invocable_v<Derivative, Real>) {
       const auto chain_rule = [=](Real dy, Real at) -> Real { return dy * derivative(at); };

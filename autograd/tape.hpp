@@ -12,6 +12,7 @@
 namespace tapewalk {
 
 class Gradients;
+class Trace;
 
 // A tape that passes one of these has most likely not been reset.
 struct TapeLimits {
@@ -84,7 +85,7 @@ class alignas(cache_line) Tape {
   // Records an op whose result is x's own numbers, from number `first` on, and copies nothing.
   template <class Lambda>
   Var record_view(const char* op, const Shape& shape, Var x, int first, Lambda rule) {
-    const Var y = append(op, shape, x.values().data() + first, {&x, 1}, std::move(rule));
+    const Var y = append(op, shape, x.place().data() + first, {&x, 1}, std::move(rule));
     nodes_[y.id()].source = nodes_[x.id()].source;
     nodes_[y.id()].storage = NodeStorage::view;
     return y;
@@ -107,6 +108,8 @@ class alignas(cache_line) Tape {
     int index;
   };
   std::optional<ShardLabel> shard;
+
+  Trace* trace = nullptr;  // While one is being made: see trace.hpp.
 
   int size() const { return size_; }
   Var var(int id) const { return Var(epoch_.stamp(), id); }
@@ -228,6 +231,11 @@ const Shape& Var::shape() const { return *tape().nodes_[id()].shape; }
 int Var::size() const { return tape().nodes_[id()].shape->size(); }
 
 std::span<const Real> Var::values() const {
+  if (tape().trace != nullptr) tape().trace = nullptr;
+  return place();
+}
+
+std::span<const Real> Var::place() const {
   Tape& owner = tape();
   if (!owner.nodes_[id()].is_readable()) owner.make_readable(id());
   const Node& node = owner.nodes_[id()];

@@ -31,6 +31,9 @@ class Var {
   Tensor tensor() const { return {shape(), values()}; }
   Real item() const;  // The number in a Var of one element.
 
+  // As values(), for a loop that goes through traced(): see trace.hpp.
+  TAPEWALK_INLINE std::span<const Real> place() const;
+
   std::string to_string() const { return tensor().to_string(); }
 
  private:

@@ -7,6 +7,7 @@
 
 #include "autograd/broadcast.hpp"
 #include "autograd/ops/ops.hpp"
+#include "autograd/trace.hpp"
 
 namespace tapewalk {
 namespace {
@@ -17,6 +18,10 @@ void for_each_picked(const Shape& whole, int axis, Var indices, const Visit& vis
   const auto [outer, length, inner] = around(whole, axis);
   const int each = indices.shape()[axis] * inner;
   const Real* index = indices.values().data();
+  if (each == 1) {  // One from each row, such as the action that was taken.
+    for (int i = 0; i < outer; ++i) visit(i * length + index_from("gather", index[i], length), i);
+    return;
+  }
   for (int i = 0; i < outer; ++i) {
     for (int at = i * each, k = 0; at < (i + 1) * each; ++at, k = k + 1 == inner ? 0 : k + 1) {
       visit((i * length + index_from("gather", index[at], length)) * inner + k, at);
@@ -90,11 +95,11 @@ Var take(Var x, Var indices) {
 
 Var one_hot(Var indices, Integer classes) {
   const auto forward = [&](std::span<Real> y) {
-    std::ranges::fill(y, 0);
-    int row = 0;
-    for (const Real index : indices.values()) {
-      y[row++ * classes + index_from("one_hot", index, classes)] = 1;
-    }
+    traced(indices.tape(), [=, all = indices.place()] {
+      std::ranges::fill(y, 0);
+      int row = 0;
+      for (const Real index : all) y[row++ * classes + index_from("one_hot", index, classes)] = 1;
+    });
   };
   return record("one_hot", indices.shape().with_new_axis(-1, classes), {indices}, forward,
                 no_gradient);

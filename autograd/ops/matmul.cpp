@@ -1,6 +1,7 @@
 #include "autograd/broadcast.hpp"
 #include "autograd/kernels/loops.hpp"
 #include "autograd/ops/ops.hpp"
+#include "autograd/trace.hpp"
 
 namespace tapewalk {
 namespace {
@@ -11,7 +12,7 @@ struct Factor {
   bool is_transposed = false;
 
   kernels::Matrix first_matrix() const {
-    const auto stored = kernels::Matrix::of(x.values().data(), x.shape()[-2], x.shape()[-1]);
+    const auto stored = kernels::Matrix::of(x.place().data(), x.shape()[-2], x.shape()[-1]);
     return is_transposed ? stored.transposed() : stored;
   }
 };
@@ -50,7 +51,9 @@ Var record_product(Factor a, Factor b, Lambda rule) {
   const kernels::Matrix right = b.first_matrix();
   const int m = left.rows, k = left.columns, n = right.columns;
   const auto forward = [&](std::span<Real> c) {
-    if (std::ssize(c) == m * n) return kernels::matmul(left, right, nullptr, c.data());
+    if (std::ssize(c) == m * n) {
+      return traced(a.x.tape(), [=] { kernels::matmul(left, right, nullptr, c.data()); });
+    }
     if (c.empty()) return;
     kernels::Team(std::ssize(c) / (m * n), std::int64_t{m} * k * n).run([&](kernels::Task task) {
       kernels::Matrix each_left = left, each_right = right;
@@ -88,16 +91,22 @@ Var linear(Var x, Var weight, Var bias) {
   if (in.rank() != 2 || w.rank() != 2 || b.rank() != 1 || in[1] != w[1] || b[0] != w[0]) {
     return linear_of_other_rank(x, weight, bias);
   }
-  const auto inputs = kernels::Matrix::of(x.values().data(), in[0], in[1]);
-  const auto weights = kernels::Matrix::of(weight.values().data(), w[0], w[1]).transposed();
-  const Real* biases = bias.values().data();
-  return record(
-      "linear", {in[0], w[0]}, {x, weight, bias},
-      [&](std::span<Real> y) { kernels::matmul(inputs, weights, biases, y.data()); },
-      [=](const Backward& back) {
-        if (back.input == 0) return times(back.gradient, weight);
-        return back.input == 1 ? transposed_times(back.gradient, x) : sum(back.gradient, 0);
-      });
+  const auto inputs = kernels::Matrix::of(x.place().data(), in[0], in[1]);
+  const auto weights = kernels::Matrix::of(weight.place().data(), w[0], w[1]);
+  const Real* biases = bias.place().data();
+  const auto forward = [&](std::span<Real> y) {
+    Tape& tape = x.tape();
+    if (tape.trace == nullptr || tape.node(weight).source.counter == nullptr) {
+      return traced(tape, [=] { kernels::matmul(inputs, weights.transposed(), biases, y.data()); });
+    }
+    Real* room =
+        tape.scratch(kernels::Product::room_for(weights)).data();  // A parameter stays as it is.
+    traced(tape, kernels::Product(inputs, weights, biases, y.data(), room));
+  };
+  return record("linear", {in[0], w[0]}, {x, weight, bias}, forward, [=](const Backward& back) {
+    if (back.input == 0) return times(back.gradient, weight);
+    return back.input == 1 ? transposed_times(back.gradient, x) : sum(back.gradient, 0);
+  });
 }
 
 Var linear(Var x, Var weight) {
