@@ -1,12 +1,31 @@
 #pragma once
 
 #include <algorithm>
+#include <cstring>
 #include <numeric>
 #include <vector>
 
 #include "autograd/tape.hpp"
 
 namespace tapewalk {
+
+// A row is often a few numbers, and a call to std::copy would cost more than they do.
+TAPEWALK_INLINE void copy_row(const Real* from, std::span<Real> to) {
+  const std::size_t size = to.size();
+  const auto copy_both_ends = [=](std::size_t count) {
+    std::memcpy(to.data(), from, count * sizeof(Real));
+    std::memcpy(to.data() + size - count, from + size - count, count * sizeof(Real));
+  };
+  if (size == 1) {
+    to[0] = from[0];
+  } else if (size == 2 || size == 3) {
+    copy_both_ends(2);
+  } else if (size >= 4 && size <= 8) {
+    copy_both_ends(4);
+  } else {
+    std::copy_n(from, size, to.data());
+  }
+}
 
 // Some rows of a data set: `count` of them from `first` on, in the set's own order or in `order`.
 struct Rows {
@@ -19,19 +38,18 @@ struct Rows {
   Var of(const Tensor& all, Tape& tape) const {
     const int width = static_cast<int>(all.row(0).size());
     const int* const picks = order == nullptr ? nullptr : order + first;
-    int last = picks == nullptr ? first + count - 1 : -1;
-    for (int i = 0; picks != nullptr && i < count; ++i) last = std::max(last, picks[i]);
-    require(last < all.shape()[0], "a tensor of shape {} has no row {}", all.shape(), last);
-    const auto copy = [&, from = all.begin()](std::span<Real> y) {
+    const int rows = all.shape()[0];
+    const auto check = [&](int row) {
+      require(row < rows, "a tensor of shape {} has no row {}", all.shape(), row);
+    };
+    if (picks == nullptr) check(first + count - 1);
+    const auto copy = [&, from = all.begin(), picks, width](std::span<Real> y) {
       if (picks == nullptr) {
         std::copy_n(from + first * width, y.size(), y.begin());
-      } else if (width > 8) {
-        for (int i = 0; i < count; ++i) std::copy_n(from + picks[i] * width, width, &y[i * width]);
-      } else {  // For a few numbers, a call to copy them would cost more than they do.
-        for (std::ptrdiff_t j = 0; j < width; ++j) {
-          for (std::ptrdiff_t i = 0; i < count; ++i) {
-            y[i * width + j] = from[std::ptrdiff_t{picks[i]} * width + j];
-          }
+      } else {
+        for (int i = 0; i < count; ++i) {
+          check(picks[i]);
+          copy_row(from + picks[i] * width, y.subspan(i * width, width));
         }
       }
     };

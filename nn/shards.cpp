@@ -30,8 +30,8 @@ Shards::Shards(const std::vector<NamedParameter>& parameters, int rows_per_shard
 }
 
 template <class Work>
-int Shards::for_each_shard(Rows rows, const Work& work) {
-  const int shards = (rows.count + rows_per_shard_ - 1) / rows_per_shard_;
+int Shards::for_each_shard(Rows rows, int most_rows, const Work& work) {
+  const int shards = (rows.count + most_rows - 1) / most_rows;
   const int lanes = std::min(shards, max_lanes_);
   const int threads = lanes <= 1 ? lanes : std::min(lanes, thread_count());
   while (std::ssize(lanes_) < lanes) lanes_.emplace_back().gradients.resize(parameters_.size());
@@ -63,7 +63,7 @@ Var Shards::mean_loss(Tape& tape, Rows rows, const ShardFunction& loss_of) {
     lane.metrics.clear();
     for (Tensor& gradient : lane.gradients) gradient.resize({0});
   }
-  const int lanes = for_each_shard(rows, [&](Lane& lane, const Shard& shard) {
+  const int lanes = for_each_shard(rows, rows_per_shard_, [&](Lane& lane, const Shard& shard) {
     const double weight = static_cast<double>(shard.rows.count) / rows.count;
     shard.tape.forward_only(false);
     const Var loss = loss_of(shard);
@@ -106,9 +106,10 @@ Var Shards::record_sum(Tape& tape, int lanes) {
       "shards", {}, inputs_, [&](std::span<Real> y) { y[0] = loss; }, rule);
 }
 
+// With no gradients to add up, smaller shards cost nothing and keep more cores busy.
 void Shards::compute_rows(Rows rows, Tensor& results, const ShardFunction& f) {
   const int width = results.shape().without(0).size();
-  for_each_shard(rows, [&](Lane& /*lane*/, const Shard& shard) {
+  for_each_shard(rows, std::min(rows_per_shard_, 256), [&](Lane& /*lane*/, const Shard& shard) {
     shard.tape.forward_only();
     const std::span<const Real> values = f(shard).values();
     require(std::ssize(values) == shard.rows.count * width,

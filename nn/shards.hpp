@@ -66,7 +66,7 @@ class Shards {
 
   // Calls work(lane, shard) for every shard, and returns how many lanes that took.
   template <class Work>
-  int for_each_shard(Rows rows, const Work& work);
+  int for_each_shard(Rows rows, int most_rows, const Work& work);
 
   std::vector<NamedParameter> parameters_;
   int rows_per_shard_;
