@@ -4,15 +4,6 @@
 #include "rl/plan.hpp"
 
 namespace tapewalk {
-namespace {
-
-// A row is a few numbers, for which a loop is quicker than a call to std::copy.
-template <class From>
-TAPEWALK_INLINE void write_row(const From& from, std::span<Real> to) {
-  for (std::size_t i = 0; i < to.size(); ++i) to[i] = from[i];
-}
-
-}  // namespace
 
 // Threads must not change the result. So either the groups depend on the number of copies alone, or
 // each copy gets a forward pass of its own. That costs little beside a stateful environment's step,
@@ -33,7 +24,6 @@ Collector::Collector(const Environment& environment, int copies, const Random& r
     streams[group_of_[i]].push_back(random.stream(i));
   }
   groups_.resize(groups);
-  for (Group& group : groups_) group.tape.forward_only();
   parallel_for(groups,
                [&](int i) { groups_[i].simulations = make_simulations(environment, streams[i]); });
   std::vector<int> taken(groups);
@@ -41,37 +31,37 @@ Collector::Collector(const Environment& environment, int copies, const Random& r
     Player& player = players_.emplace_back();
     player.simulation = &groups_[group].simulations[taken[group]++];
     player.observation.resize(spec_.observation_size);
+    if (spec_.actions.has_mask) player.mask.resize(spec_.actions.size);
   }
 }
 
-// One forward pass for all these players, and an action for each.
-void Collector::act(Group& group, std::span<Player* const> players, const Policy& policy) const {
-  const int count = static_cast<int>(players.size());
-  const auto input = [&](int width, Tensor Batch::*column, const auto& values_of) {
-    const auto write = [&](std::span<Real> rows) {
-      for (int i = 0; i < count; ++i) {
-        Player& player = *players[i];
-        const auto& values = values_of(player);
-        write_row(values, rows.subspan(i * width, width));
-        write_row(values, (player.batch->*column).row(player.row));
-      }
+// One forward pass for `count` players from `first` on, and an action for each.
+void Collector::act(Group& group, Player* const* first, int count, const Policy& policy) const {
+  if (std::exchange(group.acting_count, count) != count) group.trace.forget();
+  group.first_acting = first;
+  const auto forward = [&](Tape& tape) {
+    const auto input = [&](int width, AlignedVector<Real> Player::*seen) {
+      const auto gather = [&](std::span<Real> rows) {
+        traced(tape, [=, acting = &group.first_acting] {
+          for (int i = 0; i < count; ++i) {
+            copy_row(((*acting)[i]->*seen).data(), rows.subspan(i * width, width));
+          }
+        });
+      };
+      return tape.record("observe", {count, width}, {}, gather, no_gradient);
     };
-    return group.tape.record("observe", {count, width}, {}, write, no_gradient);
+    const Var observations = input(spec_.observation_size, &Player::observation);
+    if (!spec_.actions.has_mask) return policy(observations);
+    return policy.outputs(observations, input(spec_.actions.size, &Player::mask));
   };
-  group.tape.reset();
-  const Var observations = input(spec_.observation_size, &Batch::observations,
-                                 [](Player& player) { return player.observation.data(); });
-  const auto legal = [](Player& player) { return player.simulation->legal(); };
-  const Var outputs =
-      spec_.actions.has_mask
-          ? policy.outputs(observations, input(spec_.actions.size, &Batch::masks, legal))
-          : policy(observations);
 
-  const Real* next_row = outputs.values().data();
-  for (Player* player : players) {
-    const std::span<Real> row = player->batch->outputs.row(player->row);
-    const std::span<Real> action = player->batch->actions.row(player->row);
-    write_row(next_row, row);
+  const Real* next_row = group.trace(forward).data();
+  for (Player* player : std::span(first, count)) {
+    Batch& batch = *player->batch;
+    const std::span<Real> row = batch.outputs.row(player->row);
+    const std::span<Real> action = batch.actions.row(player->row);
+    copy_row(player->observation.data(), batch.observations.row(player->row));
+    copy_row(next_row, row);
     policy.act({next_row, row.size()}, acting_, player->simulation->random, action);
     player->simulation->act(action);
     next_row += row.size();
@@ -80,10 +70,15 @@ void Collector::act(Group& group, std::span<Player* const> players, const Policy
 
 // One step of each copy that is playing, and a row for each.
 void Collector::step(Group& group, const Policy& policy) const {
+  for (std::size_t i = 0; spec_.actions.has_mask && i < group.playing.size(); ++i) {
+    Player& player = *group.playing[i];
+    std::ranges::copy(player.simulation->legal(), player.mask.begin());
+    copy_row(player.mask.data(), player.batch->masks.row(player.row));
+  }
   if (is_stateful_) {
-    for (Player* player : group.playing) act(group, {&player, 1}, policy);
+    for (Player* const& player : group.playing) act(group, &player, 1, policy);
   } else {
-    act(group, group.playing, policy);
+    act(group, group.playing.data(), static_cast<int>(group.playing.size()), policy);
   }
   for (Player* player : group.playing) {
     Simulation& simulation = *player->simulation;
@@ -93,7 +88,7 @@ void Collector::step(Group& group, const Policy& policy) const {
     batch.rewards[row] = reward;
     batch.endings[row] = ending;
     simulation.observe(player->observation);
-    write_row(player->observation, batch.next_observations.row(row));
+    copy_row(player->observation.data(), batch.next_observations.row(row));
     if (ending == Ending::none) continue;
     Episode& episode =
         player->finished.emplace_back(Episode{row, simulation.total_reward, simulation.length,
@@ -106,7 +101,7 @@ void Collector::collect_rollout(const Policy& policy, int length, Batch& batch) 
   require(length >= 1, "a rollout needs at least one step, not {}", length);
   const int copies = static_cast<int>(players_.size());
   batch.resize(Shape{copies, length}.size(), spec_, policy.distribution->size);
-  for (Group& group : groups_) group.playing.clear();
+  regroup();
   for (int i = 0; i < copies; ++i) {
     players_[i].batch = &batch;
     players_[i].row = i * length;
@@ -141,8 +136,8 @@ void Collector::collect_rollout(const Policy& policy, int length, Batch& batch) 
 // kept, so no episode's own length decides whether it counts.
 void Collector::collect_episodes(const Policy& policy, Quota quota, Batch& batch) {
   batch.finished.clear();
-  batch.resize(0, spec_, policy.distribution->size);
-  while (const int wave = next_wave(quota, batch)) {
+  int rows = 0;
+  while (const int wave = next_wave(quota, batch.finished, rows)) {
     start_episodes(static_cast<int>(batch.finished.size()), wave, quota.group);
     const int groups = 1 + std::ranges::max(std::span(group_of_).first(wave));
     parallel_for(groups, [&](int i) { play_episodes(groups_[i], policy); });
@@ -150,28 +145,32 @@ void Collector::collect_episodes(const Policy& policy, Quota quota, Batch& batch
       batch.finished.clear();
       return batch.resize(0, spec_);
     }
-    int rows = batch.size();
-    int total = rows;
-    for (int i = 0; i < wave; ++i) total += players_[i].row;
-    batch.resize(total, spec_, policy.distribution->size);
     for (Player& player : std::span(players_).first(wave)) {
-      batch.copy_rows(player.episode, player.row, rows);
+      player.place = rows;
       rows += player.row;
       batch.finished.emplace_back(std::move(player.finished[0])).step = steps_taken + rows;
     }
+    batch.resize(rows, spec_, policy.distribution->size);
+    parallel_for(groups, [&](int group) {
+      for (int i = 0; i < wave; ++i) {
+        const Player& player = players_[i];
+        if (group_of_[i] == group) batch.copy_rows(player.episode, player.row, player.place);
+      }
+    });
   }
+  if (rows == 0) batch.resize(0, spec_, policy.distribution->size);
   finish(policy, batch);
 }
 
 // As many as the quota still needs. Of steps, it expects each new episode to be as long as the
 // longest so far, but trusts that no further than to double the batch.
-int Collector::next_wave(const Quota& quota, const Batch& batch) const {
-  const std::int64_t played = std::ssize(batch.finished);
-  const std::int64_t steps_left = quota.steps - batch.size();
+int Collector::next_wave(const Quota& quota, std::span<const Episode> finished, int steps) const {
+  const std::int64_t played = std::ssize(finished);
+  const std::int64_t steps_left = quota.steps - steps;
   std::int64_t wave = quota.episodes - played;
   if (steps_left > 0) {
     std::int64_t longest = 1;
-    for (const Episode& episode : batch.finished) longest = std::max(longest, episode.length);
+    for (const Episode& episode : finished) longest = std::max(longest, episode.length);
     const std::int64_t surely = (steps_left + spec_.time_limit - 1) / spec_.time_limit;
     wave = std::max({wave, surely, std::min(played, steps_left / longest)});
   }
@@ -183,7 +182,7 @@ int Collector::next_wave(const Quota& quota, const Batch& batch) const {
 
 // The first states come from one stream in turn, and all later chance from an episode's own.
 void Collector::start_episodes(int first, int count, int group_size) {
-  for (Group& group : groups_) group.playing.clear();
+  regroup();
   for (int i = 0; i < count; ++i) {
     Player& player = players_[i];
     if ((first + i) % group_size == 0) group_start_ = starts_;
@@ -207,6 +206,14 @@ void Collector::play_episodes(Group& group, const Policy& policy) const {
     }
     step(group, policy);
     std::erase_if(group.playing, [](Player* player) { return player->simulation->is_over(); });
+  }
+}
+
+// The policy may have changed since the groups last played.
+void Collector::regroup() {
+  for (Group& group : groups_) {
+    group.playing.clear();
+    group.trace.forget();
   }
 }
 

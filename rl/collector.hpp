@@ -2,13 +2,14 @@
 
 #include <deque>
 
+#include "autograd/trace.hpp"
 #include "rl/policy.hpp"
 #include "rl/sampling.hpp"
 
 namespace tapewalk {
 
 // Runs a policy in copies of an environment and writes down what happens. Acting uses the policy's
-// ordinary forward(), on a tape that is reset at every step; learning runs the batch again.
+// ordinary forward(), through a Trace; learning runs the batch again.
 class Collector {
  public:
   Collector(const Environment& environment, int copies, const Random& random,
@@ -37,10 +38,11 @@ class Collector {
   // A copy of the environment, and where its steps go.
   struct alignas(cache_line) Player {
     Simulation* simulation = nullptr;
-    AlignedVector<Real> observation;  // Of its present state.
+    AlignedVector<Real> observation, mask;  // Of its present state.
     Batch* batch = nullptr;
     int row = 0;
     Batch episode;                  // Its rows so far, while their place in a batch is not known.
+    int place = 0;                  // Then, their first row there.
     std::vector<Episode> finished;  // `step` is the row that each ended in.
   };
 
@@ -48,14 +50,17 @@ class Collector {
   struct alignas(cache_line) Group {
     std::vector<Simulation> simulations;
     std::vector<Player*> playing;
-    Tape tape;
+    Player* const* first_acting = nullptr;  // Those in the present forward pass.
+    int acting_count = 0;
+    Trace trace;
   };
 
-  void act(Group& group, std::span<Player* const> players, const Policy& policy) const;
+  void act(Group& group, Player* const* first, int count, const Policy& policy) const;
   void step(Group& group, const Policy& policy) const;
   void start_episodes(int first, int count, int group_size);
   void play_episodes(Group& group, const Policy& policy) const;
-  int next_wave(const Quota& quota, const Batch& batch) const;
+  int next_wave(const Quota& quota, std::span<const Episode> finished, int steps) const;
+  void regroup();
   void finish(const Policy& policy, Batch& batch);
 
   const EnvironmentSpec& spec_;
