@@ -70,6 +70,14 @@ void Optimizer::accumulate(const Gradients& gradients) {
   }
 }
 
+void Optimizer::restart() {
+  for (Slot& slot : slots_) {
+    std::ranges::fill(slot.first_moment, 0);
+    std::ranges::fill(slot.second_moment, 0);
+    slot.steps = 0;
+  }
+}
+
 // Points the slot at its gradient on the tape, or adds that to what it has accumulated.
 void Optimizer::take_gradient(Slot& slot, const Gradients& gradients) {
   require(slot.lifetime.is_current(),

@@ -26,6 +26,9 @@ class Optimizer {
   // For a batch taken in parts: keeps these gradients, to be added to those of the next step.
   void accumulate(const Gradients& gradients);
 
+  // Forgets all earlier gradients, as if it were new.
+  void restart();
+
   double learning_rate;  // Set it between steps to follow a schedule.
 
   // Parameter groups: for these parameters, a factor on learning_rate, or another weight decay.

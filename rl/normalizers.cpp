@@ -67,11 +67,14 @@ void RewardScaler::rescale(Batch& batch, double gamma) {
     }
   }
   moments_.add(rows_);
+  const double factor = scale();
+  for (Real& reward : batch.rewards) reward *= factor;
+}
 
-  // Until the returns vary, their size is all there is to go by.
+// Until the returns vary, their size is all there is to go by.
+double RewardScaler::scale() const {
   const double size = std::abs(moments_.means[0]);
-  const double scale = moments_.scale(0) > 0 ? moments_.scale(0) : size > 0 ? 1 / size : 1;
-  for (Real& reward : batch.rewards) reward *= scale;
+  return moments_.scale(0) > 0 ? moments_.scale(0) : size > 0 ? 1 / size : 1;
 }
 
 void RewardScaler::visit(Archive& state) {
@@ -81,7 +84,6 @@ void RewardScaler::visit(Archive& state) {
 
 void AdvantageScaler::rescale(std::span<Real> advantages) {
   const Moments batch = moments_of(advantages);
-  moments_.count = std::min(moments_.count, 50'000.0);
   moments_.add({batch.count, 0, batch.variance});
   const double scale = moments_.variance > 0 ? 1 / moments_.standard_deviation() : 0;
   for (Real& advantage : advantages) advantage = (advantage - batch.mean) * scale;

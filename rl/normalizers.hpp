@@ -55,6 +55,7 @@ class RewardScaler {
   explicit RewardScaler(int envs) : discounted_(envs) {}
 
   void rescale(Batch& batch, double gamma);
+  double scale() const;  // The present factor on rewards.
   void visit(Archive& state);
 
  private:
@@ -63,8 +64,9 @@ class RewardScaler {
   std::vector<Real> rows_;          // The same, after each step of a batch.
 };
 
-// Centres each batch's advantages, and divides them by their standard deviation over about the last
-// 50,000 steps. A batch with a rare, large reward then keeps its size against the others.
+// Centres each batch's advantages, and divides them by their standard deviation over the whole run.
+// A batch with a rare, large reward then keeps its size against the others. If that were forgotten,
+// a policy that had learned to avoid a rare loss would drift back to it.
 class AdvantageScaler {
  public:
   void rescale(std::span<Real> advantages);

@@ -94,7 +94,7 @@ void Trainer::collect() {
 }
 
 void Trainer::learn() {
-  if (settings().normalize_rewards) reward_scaler_.rescale(batch_, settings().gamma);
+  if (settings().normalize_rewards) rescale_rewards();
   learner_->optimizer->learning_rate = job_.annealing * settings().lr;
   const std::int64_t steps_before = optimizer_steps();
   metrics_.clear();
@@ -105,6 +105,17 @@ void Trainer::learn() {
   episodes_ += std::ssize(batch_.finished);
   gradient_steps_ += std::max<std::int64_t>(optimizer_steps() - steps_before, 1);
   ++updates_;
+}
+
+// A first rare, large reward shrinks all later gradients. Beside the earlier ones that the
+// optimizer remembers, they would count for nothing, and the policy would go on as if it had not
+// seen it.
+void Trainer::rescale_rewards() {
+  const double before = reward_scaler_.scale();
+  reward_scaler_.rescale(batch_, settings().gamma);
+  if (settings().running_advantages && reward_scaler_.scale() < before / 4) {
+    learner_->optimizer->restart();
+  }
 }
 
 // A change in the statistics changes what the policy does. So they must settle sooner than the

@@ -59,6 +59,7 @@ class Trainer {
   void warm_up();
   void collect();
   void learn();
+  void rescale_rewards();
   void observe(const Batch& batch);
   std::int64_t optimizer_steps() const;
 
