@@ -134,14 +134,14 @@ inline constexpr Real largest_angle = is_double ? infinity : 1e8;
 
 // sin(x + shift pi) = (-1)^n sin r, with n whole and r = x + (shift - n) pi from -pi/2 to pi/2.
 TAPEWALK_INLINE float shifted_sin(float x, double shift) {
-  const double n = (x * std::numbers::inv_pi + shift + double_rounder) - double_rounder;
-  const auto r = static_cast<float>(x + (shift - n) * std::numbers::pi);
+  const double rounded = x * std::numbers::inv_pi + shift + double_rounder;
+  const auto r = static_cast<float>(x + (shift - (rounded - double_rounder)) * std::numbers::pi);
   const float y = r * polynomial(r * r, 1, -1. / 6, 1. / 120, -1. / 5040, 1. / 362880,
                                  -1. / 39916800, 1. / 6227020800);
-  const double half = n / 2;
-  const auto is_odd = static_cast<float>(half - ((half + double_rounder) - double_rounder));
   const float bounded = select(std::abs(y) > 1, std::copysign(1.0F, y), y);
-  return select(std::abs(x) > largest_angle, NAN, select(is_odd != 0, -bounded, bounded));
+  const auto minus_if_odd = static_cast<std::uint32_t>(std::bit_cast<std::uint64_t>(rounded)) << 31;
+  return select(std::abs(x) > largest_angle, NAN,
+                std::bit_cast<float>(std::bit_cast<std::uint32_t>(bounded) ^ minus_if_odd));
 }
 TAPEWALK_INLINE Real sin(Real x) { return is_double ? std::sin(x) : shifted_sin(x, 0); }
 TAPEWALK_INLINE Real cos(Real x) { return is_double ? std::cos(x) : shifted_sin(x, 0.5); }
