@@ -1,4 +1,5 @@
-tapewalk_library(kernels SOURCES blocks.cpp copy.cpp matmul.cpp reduce.cpp USES base)
+tapewalk_library(kernels SOURCES blocks.cpp copy.cpp matmul.cpp reduce.cpp sparse_matmul.cpp
+  USES base)
 set_target_properties(tapewalk_kernels PROPERTIES UNITY_BUILD OFF)  # Each file includes itself.
 if(TARGET hwy::hwy)
   target_link_libraries(tapewalk_kernels PRIVATE hwy::hwy)

@@ -77,6 +77,11 @@ struct Matrix {
 // c [m,n] = start + a [m,k] b [k,n]. The start is null for zero, a bias with a step of 0, or c.
 void matmul(const Matrix& a, const Matrix& b, Rows<const Real> start, Rows<Real> c);
 
+// The same numbers, from a loop that leaves out a's zeros. matmul calls it where that pays, for a b
+// of this many columns.
+void sparse_matmul(const Matrix& a, const Matrix& b, Rows<const Real> start, Rows<Real> c);
+bool pays_to_skip_zeros(const Matrix& a, int columns);
+
 // c = a b + bias, where c has no gaps and the bias may be null.
 inline void matmul(const Matrix& a, const Matrix& b, const Real* bias, Real* c) {
   matmul(a, b, {bias, 0}, {c, b.columns});

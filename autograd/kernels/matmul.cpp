@@ -31,11 +31,6 @@ constexpr int panel_depth = 256;
 constexpr int block_of_b = 131072 / sizeof(Real);
 constexpr int block_of_a = 24 * panel_depth;
 
-// Where the sums start, from element (top, left) on.
-HWY_INLINE Rows<const Real> start_at(Rows<const Real> start, int top, int left) {
-  return {start.data == nullptr ? nullptr : start[top] + left, start.step};
-}
-
 // c = start + a panel
 struct PanelProduct {
   Matrix a;
@@ -97,28 +92,6 @@ HWY_NOINLINE void column_of_tiles(const PanelProduct& product) {
   if (top < p.a.rows) tile<1, Vectors>(p, top);
 }
 
-// Copies a panel of b into `buffer`, as rows of whole vectors.
-HWY_INLINE void pack(const Matrix& b, Real* buffer) {
-  if (b.column_step == 1 && b.columns == panel_width) {
-    for (int k = 0; k < b.rows; ++k) {
-      for (int j = 0; j < panel_width; j += lanes) {
-        hn::Store(hn::LoadU(d, b.data + k * b.row_step + j), d, buffer + k * panel_width + j);
-      }
-    }
-    return;
-  }
-  for_each_chunk(b.columns, [=](auto at) HWY_ATTR {
-    const auto write = [=](int k, V row)
-                           HWY_ATTR { hn::Store(row, d, buffer + k * panel_width + at.start); };
-    if (b.column_step == 1) {
-      for (int k = 0; k < b.rows; ++k) write(k, at.load(b.data + k * b.row_step));
-    } else {
-      transpose_strip<decltype(at)::full>(b.data + at.start * b.column_step, b.column_step,
-                                          at.count, b.rows, write);
-    }
-  });
-}
-
 // The columns of a transposed matrix lie far apart, and would crowd into a few of the cache's sets.
 HWY_INLINE Matrix gathered(const Matrix& a, Real* buffer) {
   for (int k = 0; k < a.columns; ++k) {
@@ -127,14 +100,6 @@ HWY_INLINE Matrix gathered(const Matrix& a, Real* buffer) {
     });
   }
   return {buffer, a.rows, a.columns, 1, a.rows};
-}
-
-// The length of each of the fewest equal parts, none above `most`. A sliver at the end, as in
-// 258 = 256 + 2, would cost a whole pass over c.
-HWY_INLINE int even_part(int length, int most) {
-  if (length <= most) return length;
-  const int parts = (length + most - 1) / most;
-  return (length + parts - 1) / parts;
 }
 
 // The product with a block of b. The tiles read whole vectors along b's rows: where they lie if b
@@ -158,7 +123,7 @@ HWY_INLINE void by_block(const Matrix& a, const Matrix& b, int each_width, Rows<
       const int width = std::min(each_width, b.columns - left);
       Rows<const Real> panel{b.data + left, b.row_step};
       if (is_packed(width)) {
-        if (top == 0) pack(b.part(0, left, b.rows, width), copy);
+        if (top == 0) pack(b.part(0, left, b.rows, width), {copy, panel_width});
         panel = {copy, panel_width};
         if (a.rows > most_rows) copy += b.rows * panel_width;
       }
@@ -292,6 +257,7 @@ HWY_INLINE void multiply_part(const Matrix& a, const Matrix& b, Rows<const Real>
       return;
     }
   }
+  if (pays_to_skip_zeros(a, b.columns)) return sparse_matmul(a, b, start, c);
   if (a.row_step == 1 && columns < std::min(2 * lanes, rows) && start.data == nullptr) {
     return by_transposed_tiles(a, b, c);
   }

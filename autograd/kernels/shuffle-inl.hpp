@@ -1,5 +1,5 @@
-// Moving values between lanes, for the matrix product. A processor shuffles cheaply only inside
-// blocks of 128 bits, so everything here works on squares of block x block values.
+// What the matrix products share, which is mostly moving values between lanes. A processor shuffles
+// cheaply only inside blocks of 128 bits, so that works on squares of block x block values.
 #if defined(TAPEWALK_SHUFFLE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef TAPEWALK_SHUFFLE_INL
 #undef TAPEWALK_SHUFFLE_INL
@@ -86,6 +86,36 @@ HWY_INLINE void transpose_strip(const Real* x, std::ptrdiff_t row_step, int rows
   int first = 0;
   for (; first + block <= columns; first += block) squares_at(first, block, std::true_type());
   if (first < columns) squares_at(first, columns - first, std::false_type());
+}
+
+// Copies a panel of b, as rows of whole vectors.
+HWY_INLINE void pack(const Matrix& b, Rows<Real> copy) {
+  if (b.column_step == 1) {
+    for (int k = 0; k < b.rows; ++k) {
+      for_each_chunk(b.columns, [=](auto at) HWY_ATTR {
+        hn::Store(at.load(b.data + k * b.row_step), d, copy[k] + at.start);
+      });
+    }
+    return;
+  }
+  for_each_chunk(b.columns, [=](auto at) HWY_ATTR {
+    transpose_strip<decltype(at)::full>(
+        b.data + at.start * b.column_step, b.column_step, at.count, b.rows,
+        [=](int k, V row) HWY_ATTR { hn::Store(row, d, copy[k] + at.start); });
+  });
+}
+
+// Where the sums start, from element (top, left) on.
+HWY_INLINE Rows<const Real> start_at(Rows<const Real> start, int top, int left) {
+  return {start.data == nullptr ? nullptr : start[top] + left, start.step};
+}
+
+// The length of each of the fewest equal parts, none above `most`. A sliver at the end, as in
+// 258 = 256 + 2, would cost a whole pass over c.
+HWY_INLINE int even_part(int length, int most) {
+  if (length <= most) return length;
+  const int parts = (length + most - 1) / most;
+  return (length + parts - 1) / parts;
 }
 
 }  // namespace tapewalk::kernels::HWY_NAMESPACE
