@@ -104,28 +104,43 @@ class Convolution {
     });
   }
 
+  // After a max-pool, most of G is 0. A product skips the zeros of its left factor only, so it then
+  // works on the transposes.
   void image_gradient(const Real* g, std::span<Real> dx) const {
     const Matrix w = weights();
     for_each_image(team(), [&](kernels::Task task, Real* unfolded) {
-      kernels::matmul(w.transposed(), result_of(g, task.item), nullptr, unfolded);
+      const Matrix gradient = result_of(g, task.item);
+      if (kernels::pays_to_skip_zeros(gradient.transposed(), w.columns)) {
+        Real* transposed = unfolded + each_.size;
+        kernels::matmul(gradient.transposed(), w, nullptr, transposed);
+        kernels::transpose({transposed, w.columns}, gradient.columns, w.columns,
+                           {unfolded, gradient.columns});
+      } else {
+        kernels::matmul(w.transposed(), gradient, nullptr, unfolded);
+      }
       each_.fold(unfolded, dx.data() + task.item * each_.image_size());
     });
   }
 
-  // Summed as U G^T, which leaves only the small G to be transposed for each image.
+  // A dense G is summed as U G^T, which leaves only the small G to be transposed for each image.
   void weight_gradient(const Real* g, std::span<Real> dw) const {
     const Real* images = images_.values().data();
     const kernels::Team workers = team();
     const int size = static_cast<int>(dw.size());
+    const bool is_sparse =
+        images_.shape()[0] > 0 && kernels::pays_to_skip_zeros(result_of(g, 0), each_.depth());
     const std::span<Real> sums = images_.tape().scratch((workers.pieces() + 1) * dw.size());
     std::ranges::fill(sums, 0);
     for_each_image(workers, [&](kernels::Task task, Real* unfolded) {
       each_.unfold(images + task.item * each_.image_size(), unfolded);
-      kernels::add_matmul(matrix_of(unfolded), result_of(g, task.item).transposed(),
-                          {sums.data() + task.piece * dw.size(), outputs_});
+      const Matrix u = matrix_of(unfolded), gradient = result_of(g, task.item);
+      Real* sum = sums.data() + task.piece * dw.size();
+      if (is_sparse) return kernels::add_matmul(gradient, u.transposed(), {sum, u.rows});
+      kernels::add_matmul(u, gradient.transposed(), {sum, outputs_});
     });
-    const std::span<Real> total = sums.last(size);
+    const std::span<Real> total = is_sparse ? dw : sums.last(size);
     kernels::sum(sums, {1, workers.pieces(), size}, total);
+    if (is_sparse) return;
     kernels::transpose({total.data(), outputs_}, each_.depth(), outputs_,
                        {dw.data(), each_.depth()});
   }
@@ -142,7 +157,7 @@ class Convolution {
 
   template <class Work>
   void for_each_image(const kernels::Team& workers, const Work& work) const {
-    const std::size_t size = each_.size;
+    const std::size_t size = std::size_t{2} * each_.size;  // And room for its transpose.
     const std::span<Real> buffers = images_.tape().scratch(workers.workers() * size);
     workers.run([&](kernels::Task task) { work(task, buffers.data() + task.worker * size); });
   }
