@@ -1,7 +1,8 @@
 // For one head: P = softmax(Q K^T / sqrt(size)) over the earlier tokens, and Y = P V.
 //
-// The fused op takes a few queries at a time, and works P out again for the gradient. So it skips
-// the half of P that is masked, and its memory grows with the length, not with the square of it.
+// The fused op takes a few queries at a time, and so skips the half of P that is masked. It keeps P
+// for the gradient only if the sequence is short, and otherwise works it out again, so that memory
+// grows with the length and not with the square of it.
 
 #include "nn/ops/attention.hpp"
 
@@ -23,10 +24,12 @@ Var composed_attention(Var qkv, int heads) {
 }
 
 constexpr int queries_at_once = 32;
+constexpr int longest_kept = 256;
 
 // Some queries of one head, which are those of the last tokens that the keys are of.
 struct Queries {
   Matrix q, k, v;
+  Real* kept;  // Where their part of P is kept, or null.
 
   Real scale() const { return 1 / std::sqrt(static_cast<Real>(q.columns)); }
   std::span<Real> numbers(Real* buffer) const { return {buffer, std::size_t(k.rows) * q.rows}; }
@@ -47,14 +50,15 @@ struct Queries {
   }
 
   void forward(kernels::Rows<Real> y, Real* buffer) const {
-    kernels::matmul(weights(buffer).transposed(), v, {}, y);
+    kernels::matmul(weights(kept != nullptr ? kept : buffer).transposed(), v, {}, y);
   }
 
   // With G = dL/dY and S the scores: dV = P^T G, dP = G V^T, dQ = dS K and dK = dS^T Q.
   void backward(const Matrix& g, kernels::Rows<Real> dq, kernels::Rows<Real> dk,
                 kernels::Rows<Real> dv, Real* buffer) const {
-    const std::span<Real> p = numbers(buffer), ds = numbers(buffer + p.size());
-    kernels::add_matmul(weights(p.data()), g, dv);
+    const std::span<Real> p = numbers(kept != nullptr ? kept : buffer),
+                          ds = numbers(buffer + p.size());
+    kernels::add_matmul(kept != nullptr ? matrix(kept) : weights(buffer), g, dv);
     kernels::matmul(v, g.transposed(), nullptr, ds.data());
     kernels::softmax_gradient(p, ds, {1, k.rows, q.rows}, kernels::Result::probabilities, ds);
     kernels::map([factor = scale()](Real x) { return factor * x; }, ds, ds);
@@ -73,6 +77,9 @@ struct Attention {
     batch = shape[0], time = shape[1], width = shape[2] / 3;
   }
 
+  // Of P, for one head: each block of queries has the keys up to its last.
+  std::size_t weights_per_head() const { return time * (time + queries_at_once) / 2; }
+
   // Calls work(queries, token, column, buffer), with the first query's number among all the tokens
   // and its head's first column. A sequence's keys are `past` more than its queries.
   template <class Work>
@@ -84,6 +91,7 @@ struct Attention {
     const std::size_t room = std::size_t{2} * queries_at_once * (past + time);
     Real* buffers = qkv.tape().scratch(team.workers() * room).data();
     team.run([&](kernels::Task task) {
+      Real* next = kept == nullptr ? nullptr : kept + task.item * heads * weights_per_head();
       for (int column = 0; column < width; column += size) {
         for (int first = 0; first < time; first += queries_at_once) {
           const int count = std::min(queries_at_once, time - first);
@@ -91,8 +99,10 @@ struct Attention {
           const Real* k = keys[task.item] + column;
           const Queries queries{{all + token * 3 * width + column, count, size, 3 * width, 1},
                                 {k, past + first + count, size, key_step, 1},
-                                {k + width, past + first + count, size, key_step, 1}};
+                                {k + width, past + first + count, size, key_step, 1},
+                                next};
           work(queries, token, column, buffers + task.worker * room);
+          if (next != nullptr) next += count * (first + count);
         }
       }
     });
@@ -124,12 +134,16 @@ struct Attention {
 
   Var qkv;
   int heads, batch, time, width;
+  Real* kept = nullptr;
 };
 
 }  // namespace
 
 Var causal_attention(Var qkv, int heads) {
-  const Attention call(qkv, heads);
+  Attention call(qkv, heads);
+  if (qkv.tape().node(qkv).needs_gradient && call.time <= longest_kept) {
+    call.kept = qkv.tape().scratch(call.weights_per_head() * heads * call.batch).data();
+  }
   return record_fused(
       "causal_attention", qkv.shape().with(2, call.width), {qkv},
       [&](std::span<Real> y) {
