@@ -1,6 +1,6 @@
 #pragma once
 
-// All that an op of your own needs: record, elementwise, record_fused and gradient_by_loop.
+// All that an op of your own needs: record, elementwise, record_fused, gradient_by_loop and traced.
 
 #include <algorithm>
 

@@ -38,7 +38,8 @@ class Module {
  public:
   virtual ~Module() = default;
 
-  // Const, because several threads may run one module at once in evaluation mode.
+  // Const, because several threads may run one module at once in evaluation mode. A policy that
+  // acts may call it only now and then, and repeat its loops in between: see autograd/trace.hpp.
   // A layer of two inputs leaves this out, and has a function of its own that takes both.
   virtual Var forward(Var x) const;
   virtual void visit(Visitor& /*visitor*/) {}

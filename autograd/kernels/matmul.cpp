@@ -336,7 +336,7 @@ HWY_FLATTEN void by_few_dots(const Product& p) {
 void by_any_loop(const Product& p) { multiply(p.a, p.b, {p.bias, 0}, {p.c, p.b.columns}); }
 
 Product::Loop loop_for(const Matrix& a, const Matrix& b) {
-  if (a.rows < 1 || a.rows > 2) return by_any_loop;
+  if (a.rows < 1 || a.rows > 2 || a.columns == 0) return by_any_loop;
   if (Product::is_worth_copying(b)) {
     const int vectors = (b.columns + lanes - 1) / lanes;
     return a.rows == 1 ? wide_tiles_for<1>(vectors) : wide_tiles_for<2>(vectors);
@@ -374,7 +374,7 @@ void matmul(const Matrix& a, const Matrix& b, Rows<const Real> start, Rows<Real>
 
 Product::Product(const Matrix& x, const Matrix& weights, const Real* start, Real* y, Real* room)
     : a(x), b(weights.transposed()), bias(start), c(y), loop(HWY_DYNAMIC_DISPATCH(loop_for)(a, b)) {
-  if (!is_worth_copying(b)) return;
+  if (!is_worth_copying(b) || b.rows == 0) return;
   b = {room, b.rows, b.columns, row_step_of_copy(b), 1};
   std::fill_n(room, b.rows * b.row_step, 0);
   transpose({weights.data, weights.row_step}, b.columns, b.rows, {room, b.row_step});

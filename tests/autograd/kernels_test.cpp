@@ -140,6 +140,55 @@ TEST_P(Kernel, MatmulAddsToLargeResults) {
   }
 }
 
+// The tiles get the same product with 1e-30 for each 0, which is too small to change a bit of it.
+TEST_P(Kernel, SkippingZerosChangesNoBit) {
+  for (int trial = 0; trial < 60; ++trial) {
+    const int m = trial == 0 ? 600 : sizes[9 + random_.below(5)], k = sizes[9 + random_.below(5)],
+              n = sizes[10 + random_.below(4)], step = n + 3;
+    std::vector<Real> a = draw(m * k), dense = a;
+    for (int i = 0; i < m * k; ++i) {
+      if (random_.below(40) > 0) a[i] = 0, dense[i] = 1e-30;
+    }
+    const std::vector<Real> b = draw(k * n);
+    const auto left = [&](const std::vector<Real>& x) {
+      return trial % 2 == 0 ? Matrix::of(x.data(), m, k) : Matrix::of(x.data(), k, m).transposed();
+    };
+    const Matrix right =
+        trial % 4 < 2 ? Matrix::of(b.data(), n, k).transposed() : Matrix::of(b.data(), k, n);
+    ASSERT_TRUE(pays_to_skip_zeros(left(a), n));
+    ASSERT_FALSE(pays_to_skip_zeros(left(dense), n));
+    std::vector<Real> skipped = draw(m * step), tiled = skipped;
+    add_matmul(left(a), right, {skipped.data(), step});
+    add_matmul(left(dense), right, {tiled.data(), step});
+    ASSERT_TRUE(skipped == tiled) << m << " x " << k << " x " << n << ", trial " << trial;
+  }
+}
+
+TEST_P(Kernel, ZeroTimesInfinityIsStillNan) {
+  std::vector<Real> a(20 * 20), b = draw(20 * 40), c(20 * 40, 1);
+  b[3 * 40 + 39] = infinity;
+  sparse_matmul(Matrix::of(a.data(), 20, 20), Matrix::of(b.data(), 20, 40), {}, {c.data(), 40});
+  EXPECT_EQ(c[38], 0);
+  EXPECT_TRUE(std::isnan(c[39]));
+}
+
+TEST_P(Kernel, APreparedProductReadsEachNewInput) {
+  for (int trial = 0; trial < 200; ++trial) {
+    const int m = random_.below(4), k = sizes[random_.below(14)], n = sizes[random_.below(14)];
+    std::vector<Real> x(m * k), y(m * n), expected(m * n);
+    const std::vector<Real> w = draw(n * k, 1), bias = draw(n);
+    const Matrix inputs = Matrix::of(x.data(), m, k), weights = Matrix::of(w.data(), n, k);
+    std::vector<Real> room(Product::room_for(weights));
+    const Product product(inputs, weights, bias.data(), y.data(), room.data());
+    std::ranges::copy(draw(m * k, 1), x.begin());
+    product();
+    matmul(inputs, weights.transposed(), bias.data(), expected.data());
+    for (int i = 0; i < m * n; ++i) {
+      ASSERT_TRUE(agrees(y[i], expected[i], 10)) << m << " x " << k << " x " << n;
+    }
+  }
+}
+
 TEST_P(Kernel, CopyingAndAddingRowsLeaveTheGapsAlone) {
   for (const int columns : sizes) {
     const std::vector<Real> x = draw(3 * columns), before = draw(3 * columns + 4);

@@ -48,9 +48,24 @@ TEST(Fused, LayersAreTheSameAsComposed) {
   expect_as_composed(Conv2d(9, 20, 3, random, {.padding = 1}), {13, 9, 17, 19});
   expect_as_composed(Conv2d(3, 4, 4, random, {.stride = 3}), {2, 3, 11, 14});
   expect_as_composed(CausalSelfAttention(24, 2, random), {3, 75, 24});
+  expect_as_composed(CausalSelfAttention(8, 2, random), {2, 270, 8});
   expect_as_composed(LSTM(5, 11, random), {50, 9, 5});
   expect_as_composed(GRU(5, 11, random), {50, 9, 5});
   expect_as_composed(LSTM(2, 3, random), {1, 1, 2});
+}
+
+// Keeps one number in 23, as a max-pool's gradient keeps few.
+struct Sieve : Module {
+  Var forward(Var x) const override {
+    Tensor kept = Tensor::zeros(x.shape());
+    for (int i = 0; i < kept.size(); i += 23) kept[i] = 1;
+    return x * x.tape().constant(kept);
+  }
+};
+
+TEST(Fused, AConvolutionTakesAGradientThatIsMostlyZeros) {
+  Random random(0);
+  expect_as_composed(Sequential(Conv2d(9, 20, 3, random), Sieve()), {3, 9, 11, 12});
 }
 
 TEST(Fused, LayersHaveRightSecondDerivatives) {

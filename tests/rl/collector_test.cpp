@@ -1,4 +1,5 @@
 #include "examples/gridworld.hpp"
+#include "tests/fixtures.hpp"
 #include "tests/rl/toys.hpp"
 #include "tests/support.hpp"
 
@@ -26,6 +27,23 @@ TEST(Collector, EpisodesGoOnAcrossBatchesAndComeInOrder) {
   for (int i = 0; i < 5; ++i) {
     EXPECT_EQ(batch.finished[i].step, 11 + i);
     EXPECT_EQ(batch.finished[i].total_reward, 6);
+  }
+}
+
+TEST(Collector, ActsWithThePolicyAsItIsNow) {
+  const CartPole cartpole;
+  Policy policy = make_policy(cartpole.spec(), {.normalize_observations = true});
+  Collector collector(cartpole, 3, Random(0));
+  Batch batch;
+  Random random(1);
+  for (int round = 0; round < 4; ++round) {
+    for (const auto& entry : policy.state()) {
+      entry.edit() = Tensor::uniform(entry.value().shape(), -1, 1, random);
+    }
+    round < 2 ? collector.collect_rollout(policy, 30, batch)
+              : collector.collect_episodes(policy, {.episodes = 3}, batch);
+    Tape tape;
+    expect_close(batch.outputs, policy(tape.constant(batch.observations)).tensor());
   }
 }
 

@@ -1,0 +1,87 @@
+#include "autograd/trace.hpp"
+
+#include "autograd/custom.hpp"
+#include "tests/fixtures.hpp"
+
+namespace tapewalk {
+namespace {
+
+// Runs f through a trace on five inputs, expects what a plain tape gives, and counts f's calls.
+int calls_in_trace(const Shape& shape, const std::function<Var(Var)>& f) {
+  Random random(0);
+  Tensor input = Tensor::zeros(shape);
+  Trace trace;
+  int calls = 0;
+  for (int i = 0; i < 5; ++i) {
+    for (Real& number : input) number = (i % 2 == 0 ? 1 : -1) * random.uniform(0.5, 1);
+    const std::span<const Real> result = trace([&](Tape& tape) {
+      ++calls;
+      const auto copy = [&](std::span<Real> y) {
+        traced(tape, [y, from = &input] { std::ranges::copy(*from, y.begin()); });
+      };
+      return f(tape.record("input", shape, {}, copy, no_gradient));
+    });
+    Tape tape;
+    const Var expected = f(tape.constant(input));
+    expect_close(Tensor(expected.shape(), result), expected.tensor());
+  }
+  return calls;
+}
+
+TEST(Trace, RunsOnlyTheLoopsOfALayerOfAnyShape) {
+  Random random(1);
+  for (const int rows : {1, 2, 3, 20}) {
+    for (const int width : {1, 2, 3, 4, 5, 50, 137}) {
+      const Parameter w(Tensor::normal({width, 7}, random)), b(Tensor::normal({width}, random));
+      const auto layer = [&](Var x) {
+        Tape& tape = x.tape();
+        const Var y =
+            linear(x - tape.constant(Tensor::arange(7)) / 7, tape.parameter(w), tape.parameter(b));
+        const auto cube = [](Real v) { return v * v * v; };
+        return linear(elementwise("cube", tanh(y), cube, cube), reshape(y, {rows, width})) / width;
+      };
+      EXPECT_EQ(calls_in_trace({rows, 7}, layer), 2) << rows << " by " << width;
+    }
+  }
+}
+
+TEST(Trace, WeightsThatAreComputedAreReadAnew) {
+  const auto layer = [](Var x) { return linear(x, x, x.tape().constant(Tensor::ones({6}))); };
+  EXPECT_EQ(calls_in_trace({6, 3}, layer), 2);
+}
+
+TEST(Trace, APassThatLooksAtItsNumbersIsRunInFull) {
+  EXPECT_GE(calls_in_trace({1}, [](Var x) { return x.item() > 0 ? x * 2 : exp(x); }), 5);
+}
+
+TEST(Trace, APassWithALoopThatItWasNotGivenIsRunInFull) {
+  EXPECT_GE(calls_in_trace({2, 3}, [](Var x) { return softmax(x); }), 5);
+  EXPECT_GE(calls_in_trace({2, 3}, [](Var x) { return broadcast_to(x, {4, 2, 3}); }), 5);
+  const auto through_a_local = [](Var x) {
+    const std::vector<Real> factors{2};
+    const auto scale = [&](Real v) { return v * factors[0]; };
+    return elementwise("scale", x, scale, [](Real /*v*/) { return 2; });
+  };
+  EXPECT_GE(calls_in_trace({2, 3}, through_a_local), 5);
+}
+
+TEST(Trace, NoiseIsDrawnAgainEachTime) {
+  Random random(0);
+  Trace trace;
+  const auto noisy = [&](Tape& tape) { return tape.constant(random.uniform()) * 2; };
+  const Real first = trace(noisy)[0];
+  EXPECT_NE(trace(noisy)[0], first);
+}
+
+TEST(Trace, ForgetsOnRequest) {
+  Trace trace;
+  Real number = 1;
+  const auto doubled = [&](Tape& tape) { return tape.constant(number) * 2; };
+  EXPECT_EQ(trace(doubled)[0], 2);
+  number = 3;
+  trace.forget();
+  EXPECT_EQ(trace(doubled)[0], 6);
+}
+
+}  // namespace
+}  // namespace tapewalk
