@@ -84,14 +84,18 @@ void RewardScaler::visit(Archive& state) {
 
 void AdvantageScaler::rescale(std::span<Real> advantages) {
   const Moments batch = moments_of(advantages);
-  moments_.add({batch.count, 0, batch.variance});
-  const double scale = moments_.variance > 0 ? 1 / moments_.standard_deviation() : 0;
+  recent_.count = std::min(recent_.count, 50'000.0);
+  for (Moments* each : {&recent_, &whole_}) each->add({batch.count, 0, batch.variance});
+  const double spread = std::max(recent_.standard_deviation(), whole_.standard_deviation() / 6);
+  const double scale = spread > 0 ? 1 / spread : 0;
   for (Real& advantage : advantages) advantage = (advantage - batch.mean) * scale;
 }
 
 void AdvantageScaler::visit(Archive& state) {
-  state("advantages.count", moments_.count);
-  state("advantages.variance", moments_.variance);
+  state("advantages.count", recent_.count);
+  state("advantages.variance", recent_.variance);
+  state("advantages.whole_count", whole_.count);
+  state("advantages.whole_variance", whole_.variance);
 }
 
 }  // namespace tapewalk

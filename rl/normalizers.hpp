@@ -64,16 +64,17 @@ class RewardScaler {
   std::vector<Real> rows_;          // The same, after each step of a batch.
 };
 
-// Centres each batch's advantages, and divides them by their standard deviation over the whole run.
-// A batch with a rare, large reward then keeps its size against the others. If that were forgotten,
-// a policy that had learned to avoid a rare loss would drift back to it.
+// Centres each batch's advantages, and divides them by their standard deviation over about the last
+// 50,000 steps. A batch with a rare, large reward then keeps its size against the others. It never
+// divides by less than a sixth of the whole run's: a policy that has learned to avoid a rare loss
+// sees none, and its small gains would be magnified until it drifted back.
 class AdvantageScaler {
  public:
   void rescale(std::span<Real> advantages);
   void visit(Archive& state);
 
  private:
-  Moments moments_;
+  Moments recent_, whole_;
 };
 
 }  // namespace tapewalk

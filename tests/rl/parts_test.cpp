@@ -73,15 +73,37 @@ TEST(Distributions, EachNumberIsDrawnWithItsOwnSpread) {
   EXPECT_NEAR(second.standard_deviation(), 2.5, 0.2);
 }
 
-TEST(Normalizers, TheAdvantagesScaleForgetsTheDistantPast) {
-  AdvantageScaler scaler;
-  Tensor advantages;
-  for (int i = 0; i < 30; ++i) {
-    advantages = Tensor::zeros({50'000});
-    advantages[0] = i == 0 ? 100 : 1;
-    scaler.rescale(advantages);
-  }
-  EXPECT_NEAR(moments_of(advantages).variance, 1, 0.01);
+TEST(Normalizers, TheAdvantagesScaleForgetsThePastButNotAHugeOne) {
+  const auto last_variance = [](Real first) {
+    AdvantageScaler scaler;
+    Tensor advantages;
+    for (int i = 0; i < 30; ++i) {
+      advantages = Tensor::zeros({50'000});
+      advantages[0] = i == 0 ? first : 1;
+      scaler.rescale(advantages);
+    }
+    return moments_of(advantages).variance;
+  };
+  EXPECT_NEAR(last_variance(20), 1, 0.01);
+  EXPECT_NEAR(last_variance(1000), 36 * 30 / 1e6, 1e-5);
+}
+
+// Adam's first step moves every weight by the learning rate, whatever the size of the gradient.
+TEST(Normalizers, AFirstHugeRewardRestartsTheOptimizer) {
+  const Counter counter({1, 2, 3}, 10);
+  const auto last_step = [&](Real last_reward) {
+    Trainer trainer(counter, default_settings("", Algorithm::reinforce).with("anneal=false"));
+    for (int i = 0; i < 3; ++i) trainer.update();
+    Batch batch;
+    Collector(counter, 1, Random(0)).collect_episodes(trainer.policy(), {.steps = 800}, batch);
+    batch.rewards[batch.size() - 1] = last_reward;
+    const Parameter& bias = *trainer.policy().parameters().back().parameter;
+    const Real before = bias.value()[0];
+    trainer.update(batch);
+    return std::abs(bias.value()[0] - before) / trainer.learning_rate();
+  };
+  EXPECT_NEAR(last_step(-1e5), 1, 1e-3);
+  EXPECT_GT(std::abs(last_step(3) - 1), 1e-2);
 }
 
 TEST(Normalizers, RewardsThatHaveNotVariedAreScaledByTheirSize) {
