@@ -73,13 +73,15 @@ constexpr Tuned tuned[] = {
      "normalize_rewards=true envs=16 rollout=128 epochs=4 minibatch=256"},
 
     {"LunarLander-v3", "ppo",
-     "steps=1.2e6 hidden=64,64 init=orthogonal lr=2e-3 anneal=true max_gradient_norm=0.5 "
-     "gamma=0.997 entropy_bonus=0.007 normalize_advantages=true normalize_observations=true "
-     "normalize_rewards=true envs=16 rollout=256 lambda=0.97 epochs=6 minibatch=256"},
+     "steps=1e6 hidden=64,64 activation=relu init=orthogonal lr=2e-3 anneal=all "
+     "max_gradient_norm=0.5 gamma=0.997 entropy_bonus=0.01 normalize_advantages=true "
+     "normalize_observations=true normalize_rewards=true envs=16 rollout=256 lambda=0.97 epochs=6 "
+     "minibatch=256"},
     {"LunarLanderContinuous-v3", "ppo",
-     "steps=1.5e6 hidden=64,64 init=orthogonal log_std=-0.7 lr=2e-3 anneal=true "
-     "max_gradient_norm=0.5 gamma=0.997 normalize_advantages=true normalize_observations=true "
-     "normalize_rewards=true envs=16 rollout=256 lambda=0.97 epochs=6 minibatch=256"},
+     "steps=2e6 hidden=64,64 init=orthogonal log_std=-0.7 lr=2e-3 anneal=all "
+     "max_gradient_norm=0.5 gamma=0.995 entropy_bonus=0.01 normalize_advantages=true "
+     "normalize_observations=true normalize_rewards=true envs=16 rollout=256 lambda=0.97 epochs=6 "
+     "minibatch=256"},
     {"MuJoCo", "ppo",
      "steps=1e6 hidden=64,64 init=orthogonal log_std=-1 lr=5e-4 critic_lr=1e-3 anneal=true "
      "max_gradient_norm=0.5 normalize_advantages=true normalize_observations=true "

@@ -50,7 +50,7 @@ def bare_speed(name: str) -> float:
 def race(job: str) -> None:
     env, sizes, our_steps, their_steps = JOBS[job]
     flags = "--algo ppo --hidden 64,64 --envs {} --rollout {} --minibatch {} --epochs {}"
-    common = flags.format(*sizes.split()).split()
+    common = [*flags.format(*sizes.split()).split(), "--activation", "tanh"]
     with tempfile.TemporaryDirectory() as scratch:
         ours = [sys.argv[1], "train", *common, "--env", env, "--steps", str(our_steps), "--json"]
         ours += ["--python", sys.executable, "--eval-episodes", "0", "--out", scratch]
