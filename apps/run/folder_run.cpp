@@ -131,13 +131,15 @@ void FolderRun::learn() {
   const std::int64_t first_step = standing().steps;
   const Stopwatch training;
   Stopwatch since_saved;
+  double wait = options_.checkpoint_seconds;  // Longer if saving would take over 5% of the time.
   Pacer pacer;
   while (!summary_.was_interrupted) {
     before_update();
     if (standing().is_done || summary_.was_interrupted) break;
-    if (since_saved.seconds() >= options_.checkpoint_seconds) {
-      save();
+    if (since_saved.seconds() >= wait) {
       since_saved = {};
+      save();
+      if (wait > 0) wait = std::max(options_.checkpoint_seconds, 20 * since_saved.seconds());
     }
     pacer.if_due([&] { show_progress(); });
     const bool may_go_on = update();
