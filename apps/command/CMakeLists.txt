@@ -9,6 +9,3 @@ target_link_libraries(tapewalk_command PRIVATE
   $<BUILD_INTERFACE:CLI11::CLI11> $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 target_compile_definitions(tapewalk_command PRIVATE TAPEWALK_VERSION="${PROJECT_VERSION}")
 tapewalk_cold(tapewalk_command)
-set_source_files_properties(flags.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-  SKIP_PRECOMPILE_HEADERS ON
-  COMPILE_OPTIONS -O0)  # Most of it is CLI11, which is slow to compile and runs once.
