@@ -36,21 +36,22 @@ struct Rows {
 
   // Those rows of a tensor, as a constant on the tape.
   Var of(const Tensor& all, Tape& tape) const {
-    const int width = static_cast<int>(all.row(0).size());
-    const int* const picks = order == nullptr ? nullptr : order + first;
-    const int rows = all.shape()[0];
-    const auto check = [&](int row) {
-      require(row < rows, "a tensor of shape {} has no row {}", all.shape(), row);
-    };
-    if (picks == nullptr) check(first + count - 1);
-    const auto copy = [&, from = all.begin(), picks, width](std::span<Real> y) {
-      if (picks == nullptr) {
+    const auto copy = [&](std::span<Real> y) {
+      const int rows = all.shape()[0];
+      const std::size_t width = all.row(0).size();
+      const Real* from = all.begin();
+      const auto check = [&](int row) {
+        if (row >= rows) fail("a tensor of shape {} has no row {}", all.shape(), +row);
+      };
+      if (order == nullptr) {
+        check(first + count - 1);
         std::copy_n(from + first * width, y.size(), y.begin());
-      } else {
-        for (int i = 0; i < count; ++i) {
-          check(picks[i]);
-          copy_row(from + picks[i] * width, y.subspan(i * width, width));
-        }
+        return;
+      }
+      for (Real* to = y.data(); const int row : std::span(order + first, count)) {
+        check(row);
+        copy_row(from + row * width, {to, width});
+        to += width;
       }
     };
     return tape.record("rows", all.shape().with(0, count), {}, copy, no_gradient);

@@ -1,6 +1,6 @@
 // c [m,n] = start + a [m,k] b [k,n], by one of five loops:
 //   tiles        the general one: a tile of c stays in registers while k goes by
-//   wide tiles   one or two rows of a product that was prepared, as when a policy acts
+//   wide tiles   few rows of a product that was prepared, as when a policy acts
 //   dots         few rows or few columns, as in a policy's last layer
 //   strips       few rows with a short k, as in its first
 //   tiles of c^T few columns with a long k, as in the first layer's weight gradient
@@ -300,19 +300,20 @@ void multiply(const Matrix& a, const Matrix& b, Rows<const Real> start, Rows<Rea
   multiply_part(a, b, start, c, a.rows, b.columns);
 }
 
-// With so few rows, only a wide tile has enough sums to keep the processor busy. The last one may
-// overlap the one before.
+// With so few rows, only a wide tile has enough sums to keep the processor busy. The last one,
+// across or down, may overlap the one before.
 template <int Height, int Vectors>
 HWY_FLATTEN void by_wide_tiles(const Product& p) {
   const int last = (p.b.columns - 1) / lanes * lanes - (Vectors - 1) * lanes;
   for (int left = 0;; left = std::min(left + Vectors * lanes, last)) {
-    const int width = std::min(Vectors * lanes, p.b.columns - left);
-    tile<Height, Vectors>({Matrix::of(p.a.data, Height, p.a.columns),
-                           {p.b.data + left, p.b.row_step},
-                           start_at({p.bias, 0}, 0, left),
-                           {p.c + left, p.b.columns},
-                           width},
-                          0);
+    const PanelProduct panel{Matrix::of(p.a.data, p.a.rows, p.a.columns),
+                             {p.b.data + left, p.b.row_step},
+                             start_at({p.bias, 0}, 0, left),
+                             {p.c + left, p.b.columns},
+                             std::min(Vectors * lanes, p.b.columns - left)};
+    for (int top = 0; top < (Height == 1 ? 1 : p.a.rows); top += Height) {
+      tile<Height, Vectors>(panel, Height == 1 ? 0 : std::min(top, p.a.rows - Height));
+    }
     if (left == last) return;
   }
 }
@@ -336,7 +337,7 @@ HWY_FLATTEN void by_few_dots(const Product& p) {
 void by_any_loop(const Product& p) { multiply(p.a, p.b, {p.bias, 0}, {p.c, p.b.columns}); }
 
 Product::Loop loop_for(const Matrix& a, const Matrix& b) {
-  if (a.rows < 1 || a.rows > 2 || a.columns == 0) return by_any_loop;
+  if (a.rows < 1 || a.rows > 5 || a.columns == 0) return by_any_loop;
   if (Product::is_worth_copying(b)) {
     const int vectors = (b.columns + lanes - 1) / lanes;
     return a.rows == 1 ? wide_tiles_for<1>(vectors) : wide_tiles_for<2>(vectors);

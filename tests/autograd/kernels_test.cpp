@@ -174,7 +174,7 @@ TEST_P(Kernel, ZeroTimesInfinityIsStillNan) {
 
 TEST_P(Kernel, APreparedProductReadsEachNewInput) {
   for (int trial = 0; trial < 200; ++trial) {
-    const int m = random_.below(4), k = sizes[random_.below(14)], n = sizes[random_.below(14)];
+    const int m = random_.below(8), k = sizes[random_.below(14)], n = sizes[random_.below(14)];
     std::vector<Real> x(m * k), y(m * n), expected(m * n);
     const std::vector<Real> w = draw(n * k, 1), bias = draw(n);
     const Matrix inputs = Matrix::of(x.data(), m, k), weights = Matrix::of(w.data(), n, k);
