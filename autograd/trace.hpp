@@ -25,9 +25,10 @@ class Trace {
   template <class Pass>
   TAPEWALK_INLINE std::span<const Real> operator()(const Pass& pass) {
     if (!is_complete_) return record(std::cref(pass));
-#pragma GCC \
-    unroll 8  // A call of its own for each step, whose target the processor can then predict.
-    for (const Step& step : steps_) step.run(step.loop);
+    const Step* const end = steps_.data() + steps_.size();
+    // Unrolled, each step has a call of its own, whose target the processor can predict.
+#pragma GCC unroll 8
+    for (const Step* step = steps_.data(); step != end; ++step) step->run(step->loop);
     return result_;
   }
 

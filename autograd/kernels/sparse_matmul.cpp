@@ -103,8 +103,9 @@ HWY_NOINLINE HWY_FLATTEN void add_marked_rows(Matrix a, const Marks* marks, cons
       }
     }
     HWY_UNROLL(8)
-    for (int j = 0; j < Vectors; ++j)
+    for (int j = 0; j < Vectors; ++j) {
       store_first(sums[j], d, c[i] + j * lanes, j < last ? lanes : rest);
+    }
   }
 }
 

@@ -81,6 +81,13 @@ Var as_rows(Var x) {
   return reshape(linear(as_rows(x), weight, bias), in.with(-1, w[0]));
 }
 
+// A trace runs a product many times with the same parameter. A large one gains nothing by a copy.
+bool is_worth_preparing(Var weight) {
+  const Tape& tape = weight.tape();
+  return tape.trace != nullptr && tape.node(weight).source.counter != nullptr &&
+         weight.size() <= 1 << 18;
+}
+
 }  // namespace
 
 // Y = X W^T + b. With G = dL/dY: dL/dX = G W, dL/dW = G^T X, and dL/db is the sum of G's rows.
@@ -96,12 +103,11 @@ Var linear(Var x, Var weight, Var bias) {
   const Real* biases = bias.place().data();
   const auto forward = [&](std::span<Real> y) {
     Tape& tape = x.tape();
-    if (tape.trace == nullptr || tape.node(weight).source.counter == nullptr) {
-      return traced(tape, [=] { kernels::matmul(inputs, weights.transposed(), biases, y.data()); });
+    if (is_worth_preparing(weight)) {
+      Real* room = tape.scratch(kernels::Product::room_for(weights)).data();
+      return traced(tape, kernels::Product(inputs, weights, biases, y.data(), room));
     }
-    Real* room =
-        tape.scratch(kernels::Product::room_for(weights)).data();  // A parameter stays as it is.
-    traced(tape, kernels::Product(inputs, weights, biases, y.data(), room));
+    traced(tape, [=] { kernels::matmul(inputs, weights.transposed(), biases, y.data()); });
   };
   return record("linear", {in[0], w[0]}, {x, weight, bias}, forward, [=](const Backward& back) {
     if (back.input == 0) return times(back.gradient, weight);
