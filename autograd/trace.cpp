@@ -19,7 +19,7 @@ std::span<const Real> Trace::record(const std::function<Var(Tape&)>& pass) {
     const std::vector<Real> first(result_.begin(), result_.end());
     has_failed_ = !run() || !std::ranges::equal(first, result_);
   }
-  if (has_failed_) run();
+  if (has_failed_) run();  // With no trace, so that this pass rounds as all later ones will.
   is_complete_ = !has_failed_;
   return result_;
 }
