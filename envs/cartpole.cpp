@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "base/error.hpp"
+#include "envs/hidden_speeds.hpp"
 
 namespace tapewalk {
 namespace {
@@ -68,7 +68,8 @@ void CartPole::Constants::visit(Fields& fields) {
 }
 
 std::shared_ptr<Environment> CartPole::remake(Fields& fields) const {
-  return std::make_shared<CartPole>(version_, fields.read(constants_));
+  const auto made = std::make_shared<CartPole>(version_, fields.read(constants_));
+  return offer_to_hide_speeds(made, {1, 3}, fields);
 }
 
 }  // namespace tapewalk

@@ -16,7 +16,9 @@ const Catalog& built_in_environments() {
                                std::make_shared<Tabular>(short_corridor()),
                                std::make_shared<Tabular>(bandit()),
                                std::make_shared<GridMdp>(cliff_walking()),
-                               std::make_shared<GridMdp>(frozen_lake())};
+                               std::make_shared<GridMdp>(frozen_lake()),
+                               std::make_shared<TMaze>(),
+                               std::make_shared<Bricks>()};
   return catalog;
 }
 

@@ -92,11 +92,11 @@ const Environment& Environment::with_options(const Choices& options) const {
   std::shared_ptr<Environment>& variant = variants_->by_options[options];
   if (variant) return *variant;
 
-  Fields fields({{options, spec_.name}});
+  Fields fields({{spec_.options}, {options, spec_.name}});
   std::shared_ptr<Environment> made = remake(fields);
   require(made != nullptr, "{} has no options", spec_.name);
-  const Environment& result = *made;
-  require(typeid(result) == typeid(*this), "{} must override remake() to have options", spec_.name);
+  const Environment &before = unwrapped(), &after = made->unwrapped();
+  require(typeid(after) == typeid(before), "{} must override remake() to have options", spec_.name);
   require(fields.conflict().empty(), "{}: {}", spec_.name, fields.conflict());
   std::vector<std::string> names;
   for (const Field& field : fields.list()) names.push_back(field.name);

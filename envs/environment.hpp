@@ -38,7 +38,10 @@ struct EnvironmentSpec {
   std::string source_hash{};   // Changes when its code does.
   bool has_time_limit = true;  // False if `time_limit` is only a guard, which is an error to reach.
   std::string observation_keys{};  // A Dict's keys and sizes, in order, as in "place:1,sign:2".
-  bool is_byte_image = false;      // An observation has three axes, and numbers from 0 to 255.
+
+  // Its shape is {channels, height, width}, and each number is Real(k) / 255 for a byte k. The
+  // channels are those of `frames` images, oldest first.
+  bool is_byte_image = false;
 };
 
 using State = std::span<double>;
@@ -94,6 +97,7 @@ class Environment {
   virtual bool is_stateful() const { return false; }
   virtual RunningCopies make_copies(int count, Watched watched) const;
 
+  virtual const Environment& unwrapped() const { return *this; }  // See wrapper.hpp.
   const EnvironmentSpec& spec() const { return spec_; }
 
  private:

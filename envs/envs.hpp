@@ -3,6 +3,7 @@
 // The environments. Start reading at environment.hpp.
 
 #include "envs/acrobot.hpp"
+#include "envs/bricks.hpp"
 #include "envs/cartpole.hpp"
 #include "envs/catalog.hpp"
 #include "envs/check.hpp"
@@ -11,4 +12,5 @@
 #include "envs/pendulum.hpp"
 #include "envs/simulation.hpp"
 #include "envs/stateful.hpp"
+#include "envs/t_maze.hpp"
 #include "envs/tabular.hpp"

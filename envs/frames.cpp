@@ -43,11 +43,11 @@ class Frames::FramedCopy : public RunningCopy {
       : frames_(frames), inner_(std::move(inner)) {}
 
   void reset(std::uint64_t seed, State state) override {
-    inner_->reset(seed, state.first(frames_.inner_size_));
+    inner_->reset(seed, frames_.inner(state));
     frames_.remember(state, frames_.spec().frames);
   }
   Step step(State state, Action action) override {
-    const Step result = inner_->step(state.first(frames_.inner_size_), action);
+    const Step result = inner_->step(frames_.inner(state), action);
     frames_.remember(state, 1);
     return result;
   }
@@ -60,15 +60,12 @@ class Frames::FramedCopy : public RunningCopy {
   std::unique_ptr<RunningCopy> inner_;
 };
 
-Frames::Frames(const Environment& inner, int count)
-    : Environment(framed(inner.spec(), count)),
-      inner_(inner),
-      inner_size_(inner.spec().state_size) {}
+Frames::Frames(const Environment& inner, int count) : Wrapper(inner, framed(inner.spec(), count)) {}
 
 void Frames::remember(State state, int count) const {
   thread_local std::vector<Real> seen;
   seen.resize(inner_.spec().observation_size);
-  inner_.observe(state.first(inner_size_), seen);
+  inner_.observe(inner(state), seen);
   if (const int cells = inner_.spec().cells; cells > 0) {
     const Real cell = seen[0];
     require(cell >= 0 && cell < cells && cell == std::floor(cell),
@@ -76,32 +73,24 @@ void Frames::remember(State state, int count) const {
     seen.assign(cells, 0);
     seen[static_cast<int>(cell)] = 1;
   }
-  const State frames = state.subspan(inner_size_);
+  const State frames = state.subspan(inner_.spec().state_size);
   auto next = std::copy(frames.begin() + count * std::ssize(seen), frames.end(), frames.begin());
   while (next != frames.end()) next = std::copy(seen.begin(), seen.end(), next);
 }
 
 void Frames::reset(State state, Random& random) const {
-  inner_.reset(state.first(inner_size_), random);
+  inner_.reset(inner(state), random);
   remember(state, spec().frames);
 }
 
 Outcome Frames::step(State state, Action action, Random& random) const {
-  const Outcome outcome = inner_.step(state.first(inner_size_), action, random);
+  const Outcome outcome = inner_.step(inner(state), action, random);
   remember(state, 1);
   return outcome;
 }
 
 void Frames::observe(std::span<const double> state, std::span<Real> observation) const {
-  std::copy(state.begin() + inner_size_, state.end(), observation.begin());
-}
-
-void Frames::mask(std::span<const double> state, std::span<bool> legal) const {
-  inner_.mask(state.first(inner_size_), legal);
-}
-
-void Frames::measure(std::span<const double> state, std::span<double> metrics) const {
-  inner_.measure(state.first(inner_size_), metrics);
+  std::copy(state.begin() + inner_.spec().state_size, state.end(), observation.begin());
 }
 
 RunningCopies Frames::make_copies(int count, Watched watched) const {

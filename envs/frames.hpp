@@ -1,6 +1,6 @@
 #pragma once
 
-#include "envs/environment.hpp"
+#include "envs/wrapper.hpp"
 
 namespace tapewalk {
 
@@ -9,29 +9,20 @@ namespace tapewalk {
 // Environment::with_frames() makes one.
 //
 // Its state is the other's, and then those observations. A cell's number becomes a one-hot vector.
-class Frames : public Environment {
+class Frames : public Wrapper {
  public:
   Frames(const Environment& inner, int count);
 
   void reset(State state, Random& random) const override;
   Outcome step(State state, Action action, Random& random) const override;
   void observe(std::span<const double> state, std::span<Real> observation) const override;
-  void mask(std::span<const double> state, std::span<bool> legal) const override;
-  void measure(std::span<const double> state, std::span<double> metrics) const override;
-
-  bool is_stateful() const override { return inner_.is_stateful(); }
   RunningCopies make_copies(int count, Watched watched) const override;
-
-  const Environment& inner() const { return inner_; }
 
  private:
   class FramedCopy;
 
   // Drops the oldest `count` frames, and puts the present observation in their place at the end.
   void remember(State state, int count) const;
-
-  const Environment& inner_;
-  int inner_size_;
 };
 
 }  // namespace tapewalk

@@ -1,6 +1,7 @@
 #include "envs/pendulum.hpp"
 
 #include "envs/angle.hpp"
+#include "envs/hidden_speeds.hpp"
 
 namespace tapewalk {
 
@@ -53,7 +54,7 @@ void Pendulum::Constants::visit(Fields& fields) {
 }
 
 std::shared_ptr<Environment> Pendulum::remake(Fields& fields) const {
-  return std::make_shared<Pendulum>(fields.read(constants_));
+  return offer_to_hide_speeds(std::make_shared<Pendulum>(fields.read(constants_)), {2}, fields);
 }
 
 }  // namespace tapewalk

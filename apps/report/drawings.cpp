@@ -4,8 +4,10 @@
 #include <cmath>
 
 #include "apps/report/svg.hpp"
+#include "envs/bricks.hpp"
 #include "envs/finite_mdp.hpp"
 #include "envs/lander_layout.hpp"
+#include "envs/t_maze.hpp"
 
 namespace tapewalk {
 namespace {
@@ -175,6 +177,43 @@ Drawing drawing_of(const GridMdp& grid) {
   return [map = grid.map()](auto state) { return draw_squares(map, static_cast<int>(state[0])); };
 }
 
+// The green disc is where the cue points. The policy sees that only from the first cell.
+Strokes draw_t_maze(std::span<const double> state) {
+  const Point walker{80 + 440 * state[TMaze::cell] / state[TMaze::junction],
+                     180 + 110 * state[TMaze::turn]};
+  return {{{{480, 220},
+            {40, 220},
+            {40, 140},
+            {480, 140},
+            {480, 30},
+            {560, 30},
+            {560, 330},
+            {480, 330},
+            {480, 220}},
+           3,
+           Stroke::scenery},
+          {{{520, 180 + 110 * state[TMaze::cue]}}, 60, Stroke::goal},
+          {{walker}, 40, Stroke::body}};
+}
+
+Strokes draw_bricks(std::span<const double> state) {
+  const auto at = [](double column, double row) {
+    return Point{147 + 34 * column, 333 - 34 * row};
+  };
+  const auto bar = [&](double column, double row, Stroke::Ink ink) {
+    return Stroke{{at(column - 0.2, row), at(column + 0.2, row)}, 17, ink};
+  };
+  Strokes picture{
+      {{at(-0.6, 9.5), at(-0.6, -0.6), at(9.6, -0.6), at(9.6, 9.5)}, 3, Stroke::scenery},
+      bar(state[Bricks::paddle], Bricks::side - 1, Stroke::body),
+      {{at(state[Bricks::x], state[Bricks::y])}, 22, Stroke::accent}};
+  for (int i = 0; i < Bricks::rows * Bricks::side; ++i) {
+    const int column = i % Bricks::side, row = Bricks::top_row + i / Bricks::side;
+    if (state[Bricks::wall + i] == 1) picture.push_back(bar(column, row, Stroke::goal));
+  }
+  return picture;
+}
+
 const char* end_of_balancing(std::span<const double> state, double /*reward*/) {
   return std::abs(state[0]) > 2.4 ? "the cart left the track" : "the pole leaned past 12 degrees";
 }
@@ -225,6 +264,15 @@ Scene scene_of(const std::string& environment) {
             .cause = [](auto /*state*/, double reward) {
               return reward > 0 ? "it reached the goal" : "it fell into a hole";
             }};
+  }
+  if (environment == "TMaze") {
+    return {draw_t_maze,
+            "Turn towards the green disc, which pays 1. Only the first observation shows its side.",
+            "it turned"};
+  }
+  if (environment == "Bricks") {
+    return {draw_bricks, "Keep the ball in play. Each brick that it breaks pays 1.",
+            "the ball got past the paddle"};
   }
   if (environment == "MountainCar-v0") {
     return {[](auto state) { return draw_mountain_car(state, 0.5); },

@@ -220,7 +220,7 @@ class Gymnasium : public StatefulEnvironment {
   // Python knows which options there are, so any name passes here.
   std::shared_ptr<Environment> remake(Fields& fields) const override {
     Choices options = spec().options;
-    for (const auto& option : fields.sources().at(0).choices) {
+    for (const auto& option : fields.sources().back().choices) {
       fields.add({option.first, "A keyword argument of gymnasium.make", Field::Kind::text, ""},
                  [&](const std::string& text) { return options[option.first] = text; });
     }
