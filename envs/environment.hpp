@@ -38,6 +38,7 @@ struct EnvironmentSpec {
   std::string source_hash{};   // Changes when its code does.
   bool has_time_limit = true;  // False if `time_limit` is only a guard, which is an error to reach.
   std::string observation_keys{};  // A Dict's keys and sizes, in order, as in "place:1,sign:2".
+  std::string layout{};            // Its spaces: see layout.hpp.
 
   // Its shape is {channels, height, width}, and each number is Real(k) / 255 for a byte k. The
   // channels are those of `frames` images, oldest first.

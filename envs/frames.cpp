@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "envs/layout.hpp"
 #include "envs/stateful.hpp"
 
 namespace tapewalk {
@@ -12,6 +13,7 @@ EnvironmentSpec framed(EnvironmentSpec spec, int count) {
   require(count >= 1 && count <= (max_state_size - spec.state_size) / width,
           "{} frames of {} are more than a state's limit of {} numbers", count, spec.name,
           max_state_size);
+  spec.layout = layout_of(spec);
   spec.frames = count;
   spec.cells = 0;
   spec.observation_size = count * width;

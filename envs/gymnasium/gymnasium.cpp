@@ -169,6 +169,7 @@ EnvironmentSpec spec_from(const Json& request, const Json& description) {
       .source_hash = description.at("source_hash").get<std::string>(),
       .has_time_limit = description.contains("time_limit"),
       .observation_keys = description.value("keys", ""),
+      .layout = description.at("layout").get<std::string>(),
       .is_byte_image = description.value("is_byte_image", false)};
   if (description.contains("solved_at")) spec.solved_at = description.at("solved_at").get<double>();
   spec.state_size = spec.observation_size + (spec.actions.has_mask ? spec.actions.size : 0);

@@ -59,7 +59,7 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "PYGAME_HIDE_SUPPORT
 try:
     import gymnasium
     import numpy as np
-    from translation import Refusal, Translation  # The build puts that file in this line's place.
+    from translation import Refusal, Translation, layout_of  # The build puts that file here.
 except ImportError as error:
     sys.exit(str(error))
 
@@ -166,7 +166,7 @@ class Copy:
         for name in ("action_space", "observation_space"):  # A space has a generator too.
             space = vars(self.env.unwrapped)[name] = deepcopy(getattr(self.env.unwrapped, name))
             self.lend_generator(space)
-        self.translation = Translation(self.env)
+        self.translation = Translation(layout_of(self.env), self.env)
 
     def lend_generator(self, space: Any) -> None:
         space._np_random = np.random.Generator(self.numpy_generator)
@@ -237,6 +237,7 @@ class Copies:
         copy = Copy(json.loads(payload))
         self.copies = [copy]
         description = copy.translation.description()
+        description["layout"] = json.dumps(copy.translation.layout, default=str)
         description["renders"] = "rgb_array" in copy.env.metadata.get("render_modes", [])
         spec = copy.env.spec or copy.env.unwrapped.spec
         if spec.max_episode_steps is not None:

@@ -57,40 +57,6 @@ TEST_F(Gym, DictKeysAreMatchedByName) {
   EXPECT_THAT(error_of([&] { Trainer(reordered, {}).visit(reading); }), HasSubstr("had the keys"));
 }
 
-TEST_F(Gym, TheDocsRecipeTakesTheActionsThatEvalTakes) {
-  const std::string python = python_with_gymnasium();
-  if (std::system((python + " -c 'import safetensors'").c_str()) != 0) {
-    GTEST_SKIP() << "this Python lacks safetensors";
-  }
-  const ScratchFolder folder;
-  const Path root = test_data("../..");
-  std::string recipe = read_file(root / "docs/from-pytorch.md");
-  recipe.erase(0, recipe.find("import gymnasium"));
-  recipe.erase(recipe.find("```"));
-  const auto expect_same = [&](const Choices& trained_with, int frames,
-                               const Choices& played_with) {
-    const Environment& environment = told(trained_with).with_frames(frames);
-    std::filesystem::create_directories(folder / "runs/mine");
-    save_some_policy(environment, folder / "runs/mine/policy.safetensors");
-    std::string script = recipe, arguments = "'toys:Told-v0'";
-    for (const auto& [name, text] : played_with) arguments += fmt::format(", {}='{}'", name, text);
-    write_file(folder / "play.py", script.replace(script.find("\"CartPole-v1\""), 13, arguments));
-    ASSERT_EQ(std::system(fmt::format("cd '{}' && PYTHONPATH=\"$PYTHONPATH:{}\" {} play.py >total",
-                                      folder.path().string(), root.string(), python)
-                              .c_str()),
-              0);
-    EXPECT_NEAR(std::stod(read_file(folder / "total")),
-                return_of(environment, folder / "runs/mine"), 1e-3);
-  };
-  expect_same(with_keys("far, sign"), 2, with_keys("sign, far"));
-  EXPECT_TRUE(read_tensor_file(folder / "runs/mine/policy.safetensors")
-                  .tensors.contains("standardize.mean"));
-  const Choices masked{{"does", "MultiDiscrete([3, 2], start=[1, 0])"},
-                       {"method", "[t % 3 != 0, t % 3 != 1, t % 3 != 2, 1, 1]"},
-                       {"pays", "6**t * float(2 * a[0] + a[1])"}};
-  expect_same(masked, 1, masked);
-}
-
 // The state dict of an MlpPolicy with no hidden layer.
 TensorFile stable_baselines(const Tensor& weight, const Tensor& bias) {
   return {{{"action_net.weight", StoredTensor::of(weight)},

@@ -1,6 +1,7 @@
 #include "rl/training/storage/policy_file.hpp"
 
 #include "base/text.hpp"
+#include "envs/layout.hpp"
 #include "nn/weights.hpp"
 #include "rl/algorithms/q_learning.hpp"
 #include "rl/training/storage/foreign_policies.hpp"
@@ -148,6 +149,7 @@ void save_policy(Policy& policy, const EnvironmentSpec& environment, const Path&
   file.metadata = {{"format_version", policy_version},
                    {"env", environment.name},
                    {"spaces", spaces_of(environment)},
+                   {"layout", layout_of(environment)},
                    {"activation", activation}};
   if (!environment.observation_keys.empty()) file.metadata["keys"] = environment.observation_keys;
   if (environment.frames > 1) file.metadata["frames"] = std::to_string(environment.frames);
@@ -157,6 +159,8 @@ void save_policy(Policy& policy, const EnvironmentSpec& environment, const Path&
   }
   write_file(path, file.serialize(), Durable::yes);
 }
+
+Choices policy_metadata(const Path& path) { return checked_file(file_at(path)).metadata; }
 
 LoadedPolicy load_policy(const Path& path, const PolicyHints& hints, const Catalog& catalog,
                          const Networks& networks, const Parts& parts) {

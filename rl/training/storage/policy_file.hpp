@@ -11,6 +11,8 @@ namespace tapewalk {
 
 void save_policy(Policy& policy, const EnvironmentSpec& environment, const Path& path);
 
+Choices policy_metadata(const Path& path);  // Of a file, or of a run folder's.
+
 // What a file saved by PyTorch does not say. Another environment than the file's, or other options,
 // must leave the observations and actions as they are.
 struct PolicyHints {
