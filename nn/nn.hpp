@@ -15,6 +15,7 @@
 #include "nn/init.hpp"
 #include "nn/linear.hpp"
 #include "nn/losses.hpp"
+#include "nn/lstm_cell.hpp"
 #include "nn/noise.hpp"
 #include "nn/normalization.hpp"
 #include "nn/pooling.hpp"
