@@ -185,10 +185,10 @@ std::vector<std::string_view> TensorFile::pieces(std::string& header) const {
     const StoredTensor& tensor = named->second;
     std::vector<int> shape(tensor.shape.rank());
     for (int axis = 0; axis < tensor.shape.rank(); ++axis) shape[axis] = tensor.shape[axis];
-    entries[named->first] = {{"dtype", tensor.dtype},
-                             {"shape", shape},
-                             {"data_offsets", {offset, offset + tensor.data().size()}}};
-    offset += tensor.data().size();
+    const std::size_t first = offset;
+    for (const std::string_view piece : tensor.pieces()) offset += piece.size();
+    entries[named->first] = {
+        {"dtype", tensor.dtype}, {"shape", shape}, {"data_offsets", {first, offset}}};
   }
   std::string text = entries.dump(-1, ' ', false, Json::error_handler_t::replace);
   text.resize((text.size() + 7) / 8 * 8, ' ');
@@ -198,7 +198,8 @@ std::vector<std::string_view> TensorFile::pieces(std::string& header) const {
 
   header = std::string(reinterpret_cast<const char*>(&header_bytes), 8) + text;
   std::vector<std::string_view> all{header};
-  for (const auto* named : order) all.push_back(named->second.data());
+  for (const auto* named : order)
+    std::ranges::copy(named->second.pieces(), std::back_inserter(all));
   return all;
 }
 

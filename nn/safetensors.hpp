@@ -18,9 +18,11 @@ struct StoredTensor {
   std::string dtype;
   Shape shape;
   std::string bytes;
-  std::string_view borrowed{};  // In their place, to write a large tensor from where it is.
+  std::vector<std::string_view> borrowed{};  // In their place: pieces that are kept elsewhere.
 
-  std::string_view data() const { return borrowed.empty() ? bytes : borrowed; }
+  std::vector<std::string_view> pieces() const {
+    return borrowed.empty() ? std::vector<std::string_view>{bytes} : borrowed;
+  }
 
   static StoredTensor of(const Tensor& tensor);
 

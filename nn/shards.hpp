@@ -18,6 +18,11 @@ struct Shard {
 
   Var of(const Tensor& all) const { return rows.of(all, tape); }  // Its rows of a tensor.
 
+  // The same of a table that puts its own rows on a tape, as a batch's observations do.
+  auto of(const auto& table) const -> decltype(table.on(tape, rows)) {
+    return table.on(tape, rows);
+  }
+
   // Adds to the mean of these values over all shards, which Shards::logged then has.
   void log(std::string_view name, Var values) const;
 };

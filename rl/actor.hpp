@@ -3,6 +3,7 @@
 #include "nn/adam.hpp"
 #include "rl/policy.hpp"
 #include "rl/returns.hpp"
+#include "rl/sequences.hpp"
 
 namespace tapewalk {
 
@@ -14,7 +15,9 @@ struct Actor {
       : policy(learned),
         optimizer(std::move(stepper)),
         random(order),
-        shards(policy.parameters()) {}
+        minibatches(policy.state_size() > 0),
+        shards(policy.parameters(),
+               rows_per_shard(policy.encoder.observation_size, policy.state_size())) {}
 
   void normalize_advantages(Batch& batch) {
     if (normalization == Normalize::by_batch) normalize(batch.advantages);
@@ -44,7 +47,7 @@ struct Actor {
   AdvantageScaler advantage_scaler;
 
   Random random;  // For the order of the minibatches.
-  Minibatches minibatches;
+  BatchOrder minibatches;
   Tape tape;
   Shards shards;
 };

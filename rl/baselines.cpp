@@ -58,7 +58,7 @@ void ValueAndTimeBaseline::learn(const Batch& batch, Metrics& metrics) {
       by_time[t - first] += (batch.returns[t] - values_[t] - by_time[t - first]) / 20;
     }
   });
-  critic.fit(batch.observations, targets_, metrics, steps);
+  critic.fit(batch, targets_, metrics, steps);
 }
 
 }  // namespace tapewalk

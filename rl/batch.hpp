@@ -1,9 +1,7 @@
 #pragma once
 
-#include <vector>
-
-#include "autograd/tensor.hpp"
-#include "envs/simulation.hpp"
+#include "rl/observations.hpp"
+#include "rl/rollout_start.hpp"
 
 namespace tapewalk {
 
@@ -26,16 +24,17 @@ struct Batch {
   void resize(int rows, const EnvironmentSpec& environment, int output_size = 0);
 
   // What happened.
-  Tensor observations;       // [rows, observation_size]
-  Tensor masks;              // [rows, n], with 0 for an illegal action; [rows, 0] without a mask.
-  Tensor outputs;            // [rows, n]: the policy's logits or means when it acted,
-  Tensor shared;             // and its log_std, if actions are drawn from a Gaussian.
-  Tensor actions;            // [rows] for one choice, or else [rows, numbers]. Not clipped.
-  Tensor rewards;            // [rows]
-  Tensor next_observations;  // What followed, and never the start of the next episode.
+  Observations observations;  // A Tensor [rows, observation_size], unless they are images.
+  Tensor masks;               // [rows, n], with 0 for an illegal action; [rows, 0] without a mask.
+  Tensor outputs;             // [rows, n]: the policy's logits or means when it acted,
+  Tensor shared;              // and its log_std, if actions are drawn from a Gaussian.
+  Tensor actions;             // [rows] for one choice, or else [rows, numbers]. Not clipped.
+  Tensor rewards;             // [rows]
+  Observations next_observations;  // What followed, and never the start of the next episode.
   Tensor next_masks;
   std::vector<Ending> endings;
   std::vector<Episode> finished;  // The episodes that ended in this batch.
+  RolloutStart start;             // Only a network with memory needs it.
 
   // What an algorithm makes of it, each [rows].
   Tensor returns;      // The return that a step is credited with, measured or partly predicted.

@@ -1,7 +1,7 @@
 #include "rl/collector.hpp"
 
-#include "autograd/kernels/copy_row.hpp"
 #include "base/parallel.hpp"
+#include "nn/memory.hpp"
 
 namespace tapewalk {
 namespace {
@@ -12,9 +12,10 @@ bool may_repeat(const Policy& policy) {
 
 // The first `count` rows of one batch, into another from row `place` on.
 void place_rows(const Batch& from, int count, Batch& to, int place) {
+  to.observations.copy_rows(from.observations, count, place);
+  to.next_observations.copy_rows(from.next_observations, count, place);
   for (Tensor Batch::*column :
-       {&Batch::observations, &Batch::masks, &Batch::outputs, &Batch::actions, &Batch::rewards,
-        &Batch::next_observations, &Batch::next_masks}) {
+       {&Batch::masks, &Batch::outputs, &Batch::actions, &Batch::rewards, &Batch::next_masks}) {
     const std::span<Real> first = (to.*column).row(place);
     std::copy_n((from.*column).begin(), count * first.size(), first.data());
   }
@@ -63,14 +64,33 @@ void Collector::act(Worker& worker, std::span<Copy* const> copies, const Policy&
     copy_row(copies[i]->observation.begin(), worker.observations.row(i));
     if (spec_.actions.has_mask) copy_row(copies[i]->mask.begin(), worker.masks.row(i));
   }
-  const std::span<const Real> outputs = worker.trace([&](Tape& /*tape*/) {
-    return policy.outputs(worker.trace.input(worker.observations),
-                          worker.trace.input(worker.masks));
-  });
+  const auto pass = [&](Tape& /*tape*/) { return worker.outputs(policy); };
+  const std::span<const Real> outputs =
+      policy.state_size() > 0 ? remember(worker, copies, policy) : worker.trace(pass);
   const int width = policy.distribution->size;
   for (int i = 0; i < count; ++i) {
     copies[i]->act(policy, outputs.subspan(i * width, width), acting_);
   }
+}
+
+// The same pass for a policy with memory, which is cleared at an episode's first step.
+std::span<const Real> Collector::remember(Worker& worker, std::span<Copy* const> copies,
+                                          const Policy& policy) {
+  worker.states.resize({copies.size(), policy.state_size()});
+  for (int i = 0; const Copy* copy : copies) {
+    if (copy->simulation->length == 0) std::ranges::fill(copy->state, 0);
+    copy_row(copy->state.data(), worker.states.row(i++));
+  }
+  const std::span<const Real> outputs = worker.trace([&](Tape& /*tape*/) {
+    Var state = worker.trace.input(worker.states);
+    const Var result = with_state(state, [&] { return worker.outputs(policy); });
+    worker.next_states = state.values();
+    return result;
+  });
+  for (int i = 0; const Copy* copy : copies) {
+    copy_row(&worker.next_states[i++ * copy->state.size()], copy->state);
+  }
+  return outputs;
 }
 
 // One step of each copy that is playing. All act before any sees its outcome, so that the copies
@@ -91,8 +111,12 @@ void Collector::collect_rollout(const Policy& policy, int length, Batch& batch) 
   require(length >= 1, "a rollout needs at least one step, not {}", length);
   const int copies = static_cast<int>(copies_.size());
   batch.resize(Shape{copies, length}.size(), spec_, policy.distribution->size);
-  ready_workers(length > 1 && may_repeat(policy));
+  ready_workers(policy, length > 1 && may_repeat(policy));
+  batch.start.step = steps_taken;
+  batch.start.states = states;
+  batch.start.is_mid_episode.resize(copies);
   for (int i = 0; i < copies; ++i) {
+    batch.start.is_mid_episode[i] = simulations[i]->length > 0 && !simulations[i]->is_over();
     copies_[i].batch = &batch;
     copies_[i].row = i * length;
     copies_[i].finished.clear();
@@ -126,6 +150,7 @@ void Collector::collect_rollout(const Policy& policy, int length, Batch& batch) 
 // kept, so no episode's own length decides whether it counts.
 void Collector::collect_episodes(const Policy& policy, Quota quota, Batch& batch) {
   batch.finished.clear();
+  batch.start = {steps_taken};
   int rows = 0;
   while (const int count = next_round(quota, batch.finished, rows)) {
     if (!play_round(policy, static_cast<int>(batch.finished.size()), count, quota.group, true)) {
@@ -182,7 +207,7 @@ int Collector::next_round(const Quota& quota, std::span<const Episode> finished,
 // from one stream in turn, and all later chance from an episode's own.
 bool Collector::play_round(const Policy& policy, int first, int count, int group_size,
                            bool keeps_rows) {
-  ready_workers(may_repeat(policy));
+  ready_workers(policy, may_repeat(policy));
   int workers = 0;
   for (int i = 0; i < count; ++i) {
     Copy& copy = copies_[i];
@@ -217,7 +242,11 @@ void Collector::play_to_the_end(Worker& worker, const Policy& policy, bool keeps
 }
 
 // The policy may have changed since the workers last played.
-void Collector::ready_workers(bool may_trace) {
+void Collector::ready_workers(const Policy& policy, bool may_trace) {
+  if (policy.state_size() > 0) {
+    states.resize({copies_.size(), policy.state_size()});
+    for (int i = 0; Copy & copy : copies_) copy.state = states.row(i++);
+  }
   for (Worker& worker : workers_) {
     worker.playing.clear();
     worker.trace.forget(may_trace);
@@ -230,7 +259,10 @@ void Collector::finish(const Policy& policy, Batch& batch) {
 }
 
 std::int64_t max_batch_rows(const EnvironmentSpec& environment) {
-  return std::min(1 << 22, (1 << 27) / (environment.observation_size + environment.actions.size));
+  // A step takes 8 bytes for each number that it observes, or 1 for each of a new image's.
+  const int size = environment.observation_size;
+  const int numbers = environment.is_byte_image ? size / environment.frames / 8 + 1 : size;
+  return std::min(1 << 22, (1 << 27) / (numbers + environment.actions.size));
 }
 
 int copies_for(const Quota& quota, const EnvironmentSpec& environment) {

@@ -40,11 +40,13 @@ class Collector {
   std::int64_t steps_taken = 0;
   std::vector<Simulation*> simulations;
   Random starts;  // Draws the first state of each whole episode.
+  Tensor states;  // [copies, state_size]: what a policy with memory remembers in each.
 
  private:
   struct alignas(cache_line) Copy : Player {
     Copy(Simulation& running, int its_worker) : Player(running), worker(its_worker) {}
     int worker;
+    std::span<Real> state;          // Its row of `states`.
     Batch rows;                     // Of its episode, while their place in a batch is not known.
     int place = 0;                  // Then, their first row there.
     std::vector<Episode> finished;  // `step` is the row after each one's last.
@@ -54,16 +56,23 @@ class Collector {
   struct alignas(cache_line) Worker {
     std::vector<Simulation> simulations;
     std::vector<Copy*> playing;
-    Tensor observations, masks;  // A row for each copy in the present pass.
+    Tensor observations, masks, states;  // A row for each copy in the present pass.
+    std::span<const Real> next_states;
     Trace trace;
+
+    Var outputs(const Policy& policy) {
+      return policy.outputs(trace.input(observations), trace.input(masks));
+    }
   };
 
   void act(Worker& worker, std::span<Copy* const> copies, const Policy& policy) const;
+  static std::span<const Real> remember(Worker& worker, std::span<Copy* const> copies,
+                                        const Policy& policy);
   void step(Worker& worker, const Policy& policy) const;
   bool play_round(const Policy& policy, int first, int count, int group_size, bool keeps_rows);
   void play_to_the_end(Worker& worker, const Policy& policy, bool keeps_rows) const;
   int next_round(const Quota& quota, std::span<const Episode> finished, int steps) const;
-  void ready_workers(bool may_trace);
+  void ready_workers(const Policy& policy, bool may_trace);
   void finish(const Policy& policy, Batch& batch);
 
   const EnvironmentSpec& spec_;

@@ -5,7 +5,11 @@
 
 namespace tapewalk {
 
-Critic::Critic(CriticParts parts) : CriticParts(std::move(parts)), shards_(network->parameters()) {
+Critic::Critic(CriticParts parts)
+    : CriticParts(std::move(parts)),
+      memory_{state_size(*network)},
+      shards_(network->parameters(), rows_per_shard(observation_size, memory_.size)),
+      minibatches_(memory_.size > 0) {
   network->eval();
 }
 
@@ -31,6 +35,7 @@ Tensor Critic::values_of(const Tensor& observations) {
 
 void Critic::predict(Batch& batch) {
   batch.baselines.resize({batch.size()});
+  if (memory_.size > 0) return memory_.predict(batch, tape_, [&](Var x) { return value(x); });
   shards_.compute({0, batch.size()}, batch.baselines,
                   [&](const Shard& shard) { return value(shard.of(batch.observations)); });
 }
@@ -44,6 +49,7 @@ void Critic::predict_next(Batch& batch) {
     if (ending == Ending::none) batch.next_values[t] = batch.baselines[t + 1];
     if (ending == Ending::truncated || ending == Ending::paused) cut_rows_.push_back(t);
   }
+  if (memory_.size > 0) return;  // Those follow from the state, and predict() has set them.
   shards_.compute({0, static_cast<int>(cut_rows_.size()), cut_rows_.data()}, batch.next_values,
                   [&](const Shard& shard) { return value(shard.of(batch.next_observations)); });
 }
@@ -55,12 +61,14 @@ void Critic::estimate_advantages(Batch& batch, double lambda, Metrics& metrics) 
   metrics.add("explained_variance", explained_variance(batch.baselines, batch.returns));
 }
 
-void Critic::fit(const Tensor& observations, const Tensor& targets, Metrics& metrics, int epochs,
+void Critic::fit(const Batch& batch, const Tensor& targets, Metrics& metrics, int epochs,
                  int minibatch) {
+  const auto values = [&](const Shard& shard) { return value(shard.of(batch.observations)); };
   const auto step = [&](Rows rows) {
     tape_.reset();
     const Var loss = shards_.mean(tape_, rows, [&](const Shard& shard) {
-      return mse_loss(value(shard.of(observations)), shard.of(targets));
+      return mse_loss(memory_.size > 0 ? memory_.unroll(shard, batch, values) : values(shard),
+                      shard.of(targets));
     });
     metrics.add("value_loss", loss.item(), rows.count);
     optimizer->step(tape_.backward(loss), max_gradient_norm);
@@ -69,7 +77,7 @@ void Critic::fit(const Tensor& observations, const Tensor& targets, Metrics& met
     if (minibatch >= targets.size()) {
       step({0, targets.size()});
     } else {
-      for (const Rows rows : minibatches_(targets.size(), minibatch, random)) step(rows);
+      for (const Rows rows : minibatches_(batch, minibatch, random)) step(rows);
     }
   }
 }

@@ -1,8 +1,7 @@
 #pragma once
 
 #include "nn/adam.hpp"
-#include "nn/module.hpp"
-#include "nn/shards.hpp"
+#include "rl/critic_memory.hpp"
 #include "rl/returns.hpp"
 
 namespace tapewalk {
@@ -13,7 +12,8 @@ struct CriticParts {
   std::string optimizer_name = "adam";   // and the name that its state goes by.
   double gamma = 1;
   double max_gradient_norm = infinity;
-  Random random{};  // For the order of the minibatches.
+  Random random{};           // For the order of the minibatches.
+  int observation_size = 1;  // If it is told, large images are taken a few at a time.
 };
 
 // V(s): a network that learns to predict the return from an observation. It shares nothing with
@@ -39,9 +39,9 @@ class alignas(cache_line) Critic : public CriticParts {
 
   // Lowers the mean squared error to batch.returns, and logs it. By default, in one step.
   void fit(const Batch& batch, Metrics& metrics, int epochs = 1, int minibatch = Shape::max_size) {
-    fit(batch.observations, batch.returns, metrics, epochs, minibatch);
+    fit(batch, batch.returns, metrics, epochs, minibatch);
   }
-  void fit(const Tensor& observations, const Tensor& targets, Metrics& metrics, int epochs,
+  void fit(const Batch& batch, const Tensor& targets, Metrics& metrics, int epochs,
            int minibatch = Shape::max_size);
 
   // Calls state(name, part) for each part that learning changes.
@@ -50,6 +50,7 @@ class alignas(cache_line) Critic : public CriticParts {
     state("critic", *network);
     state(optimizer_name + ".critic", *optimizer);
     state("critic.order", random);
+    if (memory_.size > 0) state.resizable("memory.critic", memory_.after);
   }
 
  private:
@@ -57,9 +58,10 @@ class alignas(cache_line) Critic : public CriticParts {
   Var value(Var observations) const;
   void predict_next(Batch& batch);
 
+  CriticMemory memory_;
   Tape tape_;
   Shards shards_;
-  Minibatches minibatches_;
+  BatchOrder minibatches_;
   std::vector<int> cut_rows_;
 };
 

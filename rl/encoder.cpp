@@ -1,6 +1,7 @@
 #include "rl/encoder.hpp"
 
 #include "autograd/backward.hpp"
+#include "nn/memory.hpp"
 
 namespace tapewalk {
 namespace {
@@ -10,10 +11,12 @@ constexpr double largest_small_number = 10;
 }  // namespace
 
 ObservationEncoder::ObservationEncoder(const EnvironmentSpec& environment, bool is_for_own_network,
-                                       bool standardizes)
-    : inputs_(environment.observation_size), is_for_own_network_(is_for_own_network) {
+                                       bool standardizes, bool is_for_convolutions)
+    : observation_size(environment.observation_size),
+      inputs_(environment.observation_size),
+      is_for_own_network_(is_for_own_network) {
   if (standardizes && environment.cells == 0) standardize.emplace(inputs_.size);
-  if (is_for_own_network) {
+  if (is_for_own_network || is_for_convolutions) {
     inputs_.cells = environment.cells;
     if (!environment.observation_shape.empty()) inputs_.shape = {};
     for (const int length : environment.observation_shape) inputs_.shape.append(length);
@@ -38,6 +41,12 @@ Var ObservationEncoder::shaped(Var rows) const {
 // number that is only compared, or only looked up.
 void ObservationEncoder::study(const Module& network) {
   if (!standardize || !is_for_own_network_) return;
+  if (state_size(network) > 0)
+    return probe(TwoSteps(const_cast<Module&>(network)));  // It is only run.
+  probe(network);
+}
+
+void ObservationEncoder::probe(const Module& network) {
   is_read_exactly_.assign(inputs_.size, true);
   try {
     Tape tape;

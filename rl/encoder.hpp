@@ -23,12 +23,13 @@ struct Inputs {
 //   a cell's number   a one-hot vector        the number
 //   any other         it, standardized        the same, in its shape, with symbols as they are
 //
+// Our convolutions get an image in its shape too.
 // A symbol is a whole number whose exact value may matter: a small one, such as a mask's 0 or 1,
 // or one that the network uses as an index or only in comparisons.
 class ObservationEncoder {
  public:
-  ObservationEncoder(const EnvironmentSpec& environment, bool is_for_own_network,
-                     bool standardizes);
+  ObservationEncoder(const EnvironmentSpec& environment, bool is_for_own_network, bool standardizes,
+                     bool is_for_convolutions = false);
 
   const Inputs& inputs() const { return inputs_; }
   // Whether a network of our MLP's form would get the same input.
@@ -39,10 +40,12 @@ class ObservationEncoder {
   void study(const Module& network);
   void follow(const ObservationStatistics& seen);
 
+  int observation_size;
   std::optional<Standardize> standardize;
 
  private:
   Var shaped(Var rows) const;
+  void probe(const Module& network);
   void find_indices(const Module& network, int first, int end);
 
   Inputs inputs_;

@@ -4,8 +4,6 @@
 
 #include "rl/play.hpp"
 
-#include "autograd/kernels/copy_row.hpp"
-
 namespace tapewalk {
 
 Batch play(const Policy& policy, const Environment& environment, int episodes, Random& random) {
@@ -32,20 +30,19 @@ Batch play(const Policy& policy, const Environment& environment, int episodes, R
 }
 
 // A Player holds the present `observation` and `mask`, and writes each step into `row` of `batch`.
-Player::Player(Simulation& copy) : simulation(&copy) {
+Player::Player(Simulation& copy) : simulation(&copy), observation(copy.environment().spec()) {
   const EnvironmentSpec& spec = copy.environment().spec();
-  observation.resize({1, spec.observation_size});
   mask.resize({1, spec.actions.has_mask ? spec.actions.size : 0});
 }
 
 void Player::observe() {
-  simulation->observe(observation);
+  observation.take_from(*simulation);
   if (mask.size() > 0) std::ranges::copy(simulation->legal(), mask.begin());
 }
 
 // Notes what was seen, draws an action into the batch, and takes it. copy_row(from, to) copies.
 void Player::act(const Policy& policy, std::span<const Real> outputs, Acting acting) {
-  copy_row(observation.begin(), batch->observations.row(row));
+  batch->observations.set(row, observation);
   if (mask.size() > 0) copy_row(mask.begin(), batch->masks.row(row));
   copy_row(outputs.data(), batch->outputs.row(row));
   policy.act(outputs, acting, simulation->random, batch->actions.row(row));
@@ -57,7 +54,7 @@ void Player::see_outcome() {
   observe();
   batch->rewards[row] = reward;
   batch->endings[row] = ending;
-  copy_row(observation.begin(), batch->next_observations.row(row));
+  batch->next_observations.set(row, observation);
   if (mask.size() > 0) copy_row(mask.begin(), batch->next_masks.row(row));
   ++row;
 }

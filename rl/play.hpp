@@ -20,9 +20,10 @@ struct Player {
   Episode episode() const;  // The one that has just ended.
 
   Simulation* simulation;
-  Tensor observation, mask;  // Of the present state, each as one row.
-  Batch* batch = nullptr;    // The next step goes in this batch,
-  int row = 0;               // and in this row.
+  Observation observation;  // Of the present state, as one row,
+  Tensor mask;              // as this is.
+  Batch* batch = nullptr;   // The next step goes in this batch,
+  int row = 0;              // and in this row.
 };
 
 }  // namespace tapewalk

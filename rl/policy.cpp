@@ -34,24 +34,15 @@ Var Policy::masked(Var outputs, Var masks) const {
 
 // A shard is some of a batch's rows, and shard.of puts those rows of a tensor on its tape.
 Var Policy::outputs(const Shard& shard, const Batch& batch) const {
-  const Var observations = shard.of(batch.observations);
-  return has_mask_ ? outputs(observations, shard.of(batch.masks)) : forward(observations);
-}
-
-Var Policy::outputs(Tape& tape, const Simulation& simulation) const {
-  const std::vector<Real> seen = simulation.observation();
-  const Var observations = tape.constant({1, static_cast<int>(seen.size())}, seen);
-  if (!has_mask_) return forward(observations);
-  const std::span<const bool> legal = simulation.legal();
-  return outputs(observations,
-                 tape.constant(Tensor::vector(std::vector<Real>(legal.begin(), legal.end()))));
+  const Var all =
+      state_size_ > 0 ? remembering(shard, batch) : unmasked(shard.of(batch.observations));
+  return has_mask_ ? masked(all, shard.of(batch.masks)) : all;
 }
 
 // score(outputs, actions) gives Categorical's log_prob and entropy; score(shard, batch) runs the
 // network first. So the tape leads from the weights to log pi, and the gradient can come back.
 Var Policy::log_prob(Tape& tape, const Batch& batch) const {
-  const Var now = outputs(tape.constant(batch.observations), tape.constant(batch.masks));
-  return score(now, tape.constant(batch.actions)).log_prob;
+  return score(Shard{tape, {0, batch.size()}}, batch).log_prob;
 }
 
 void Policy::act(std::span<const Real> outputs, Acting acting, Random& random,

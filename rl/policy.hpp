@@ -58,19 +58,24 @@ class Policy : public Module {
   void act(std::span<const Real> outputs, Acting acting, Random& random,
            std::span<Real> action) const;
 
+  // How many numbers it remembers from one step to the next: see nn/memory.hpp.
+  int state_size() const { return state_size_; }
+
   ObservationEncoder encoder;
   std::shared_ptr<Module> network;
   std::unique_ptr<Distribution> distribution;
   Parameter* log_std = nullptr;  // The distribution's, if it has one.
 
   bool can_sample = true;          // Not if only its means are known.
-  Choices distribution_settings;   // What shaped a distribution of your own, to be saved with it.
+  Choices distribution_settings;   // What shaped it besides an MLP's layers, to be saved with it.
   std::function<Policy()> remake;  // Makes an untrained twin, for copying.
 
  private:
   Var unmasked(Var observations) const;
+  Var remembering(const Shard& shard, const Batch& batch) const;  // The same, by whole sequences.
 
   bool has_mask_;
+  int state_size_;
 };
 
 // Throws if it has a Dropout or a batch norm. check_policy_network also tries layers of your own.

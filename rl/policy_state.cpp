@@ -1,9 +1,10 @@
-// Making a Policy, copying it, and naming its weights.
+// Making a Policy, copying it, naming its weights, and the ways to run it that few need.
 
 #include "nn/dropout.hpp"
 #include "nn/normalization.hpp"
 #include "rl/distributions.hpp"
 #include "rl/policy.hpp"
+#include "rl/sequences.hpp"
 
 namespace tapewalk {
 namespace {
@@ -34,7 +35,8 @@ Policy::Policy(const EnvironmentSpec& environment, ObservationEncoder input,
     : encoder(std::move(input)),
       network(std::move(layers)),
       distribution(std::move(actions)),
-      has_mask_(environment.actions.has_mask) {
+      has_mask_(environment.actions.has_mask),
+      state_size_(tapewalk::state_size(*network)) {
   network->eval();
   for (const NamedParameter& each : distribution->parameters()) {
     if (each.name == "log_std") log_std = each.parameter;
@@ -59,6 +61,20 @@ void Policy::visit(Visitor& visitor) {
   network->visit(visitor);
   distribution->visit(visitor);
   if (encoder.standardize) visitor.child("standardize", *encoder.standardize);
+}
+
+Var Policy::outputs(Tape& tape, const Simulation& simulation) const {
+  const std::vector<Real> seen = simulation.observation();
+  const Var observations = tape.constant({1, static_cast<int>(seen.size())}, seen);
+  if (!has_mask_) return forward(observations);
+  const std::span<const bool> legal = simulation.legal();
+  return outputs(observations,
+                 tape.constant(Tensor::vector(std::vector<Real>(legal.begin(), legal.end()))));
+}
+
+Var Policy::remembering(const Shard& shard, const Batch& batch) const {
+  return through_time(shard, batch, batch.start.states, state_size_,
+                      [&](const Shard& packed) { return unmasked(packed.of(batch.observations)); });
 }
 
 void require_one_mode(Module& network) {

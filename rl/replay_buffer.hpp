@@ -28,15 +28,17 @@ class ReplayBuffer {
 
   int size() const { return static_cast<int>(std::min(added, capacity_)); }
   int row_size() const { return row_size_; }
+  int images_per_row() const { return 2 * frames_; }
 
   std::int64_t added = 0;     // Steps, those that it has forgotten too.
   std::vector<Real> numbers;  // [size(), row_size()]: the columns of Transitions, side by side.
+  std::vector<Image> images;  // Byte images are not among those: each row's frames, and the next.
 
  private:
   EnvironmentSpec environment_;
   std::int64_t capacity_;
-  int mask_size_, row_size_;
-  std::vector<const Real*> chosen_;
+  int frames_, mask_size_, row_size_;
+  std::vector<std::int64_t> chosen_;
 };
 
 }  // namespace tapewalk

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "apps/report/table.hpp"
+#include "nn/memory.hpp"
 #include "rl/distributions.hpp"
 
 namespace tapewalk {
@@ -104,11 +105,14 @@ std::string play_episode(const Environment& environment, const Policy& policy, c
   std::vector<Real> action(spec.actions.numbers());
   Tape tape;
   Var outputs;
+  Tensor remembered = Tensor::zeros({1, policy.state_size()});
   for (Step last{0, Ending::none};; last = simulation.step(action)) {
     // The last frame has no choice to make, and shows the one before.
     if (last.ending == Ending::none) {
       tape.reset();
-      outputs = policy.outputs(tape, simulation);
+      Var state = tape.constant(remembered);
+      outputs = with_state(state, [&] { return policy.outputs(tape, simulation); });
+      remembered = state.tensor();
     }
     const std::vector<Real> seen = simulation.observation();
     Replay::Frame frame{.total_reward = simulation.total_reward,

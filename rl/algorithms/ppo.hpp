@@ -35,7 +35,7 @@ inline void ppo_improve_policy(Actor& actor, Batch& batch, const PpoOptions& opt
                                Metrics& metrics) {
   actor.compute_old_log_probs(batch);
   for (int epoch = 0; epoch < options.epochs; ++epoch) {
-    for (const Rows rows : actor.minibatches(batch.size(), options.minibatch, actor.random)) {
+    for (const Rows rows : actor.minibatches(batch, options.minibatch, actor.random)) {
       actor.tape.reset();
       const Var loss = ppo_loss(actor, batch, rows, options.clip);
       metrics.add("policy_loss", loss.item(), rows.count);

@@ -13,7 +13,8 @@ void check_networks(Job& job, const Environment& environment,
   Tape tape;
   const Var observations = tape.constant(first);
   const auto require_passes = [&](const char* role, Module& network, Var input) {
-    const Verdict verdict = check(network, input.tensor());
+    TwoSteps unrolled(network);
+    const Verdict verdict = check(state_size(network) > 0 ? unrolled : network, input.tensor());
     require(bool(verdict), "the {}'s network: {}", role, verdict.problem);
   };
   const Var encoded = job.policy.encoder(observations);

@@ -44,6 +44,13 @@ class Plan : public Fields {
   // settings conflict, or make the run too large.
   void check(const EnvironmentSpec& environment, const Networks& networks = {});
 
+  // Throws if `what` has a state, and the algorithm does not allow for one.
+  void check_memory(int state_size, const char* what) const;
+
+  // An algorithm's Options may change these. One that allows memory must take its minibatches from
+  // minibatches(batch, size, random).
+  bool allows_memory = false, allows_convolutions = true;
+
   Settings settings;  // With the changes.
   const Parts parts;  // Ours and yours.
   Sampling sampling;
@@ -59,6 +66,7 @@ class Plan : public Fields {
   void keep_own_settings(std::size_t first);
   void visit_distribution();
   void check_spaces(const EnvironmentSpec& environment) const;
+  void check_network(const EnvironmentSpec& environment) const;
   void check_batch(const EnvironmentSpec& environment) const;
   void note_effect(const std::string& name, bool has_effect, const std::string& needed);
 

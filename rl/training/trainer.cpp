@@ -165,8 +165,14 @@ void Trainer::rescale_rewards() {
 // learning rate, which has to make up for that.
 void Trainer::observe(const Batch& batch) {
   if (!job_.policy.encoder.standardize) return;
-  job_.observations.add(batch.observations,
-                        settings().anneal == Anneal::all ? std::pow(job_.annealing, 4) : 1);
+  const double weight = settings().anneal == Anneal::all ? std::pow(job_.annealing, 4) : 1;
+  if (!job_.environment.is_byte_image) job_.observations.add(batch.observations, weight);
+  for (int first = 0; job_.environment.is_byte_image && first < batch.size(); first += 256) {
+    Tape& tape = learner_->tape;
+    tape.reset();
+    const Rows rows{first, std::min(256, batch.size() - first)};
+    job_.observations.add(batch.observations.on(tape, rows).values(), weight);
+  }
   job_.follow_observations();
 }
 

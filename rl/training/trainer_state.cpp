@@ -84,6 +84,7 @@ void Trainer::visit(Archive& state) {
 
   if (job_.plan.sampling.rollout == 0) return state("envs.random", collector_.starts);
   visit_copies(state, collector_.simulations);
+  if (job_.policy.state_size() > 0) state.resizable("memory.policy", collector_.states);
   if (!environment_.is_stateful()) return;
   visit_histories(state, collector_.simulations, job_.environment.actions.numbers());
   for (Simulation* copy : collector_.simulations) {

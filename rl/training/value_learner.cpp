@@ -8,8 +8,9 @@ namespace {
 constexpr double max_buffer_bytes = 4e9;  // A checkpoint has to hold it.
 
 // The memory is asked for at once, but is only used as it fills.
-void make_room(ReplayBuffer& buffer, std::int64_t rows) {
-  const double bytes = 1.0 * rows * buffer.row_size() * sizeof(Real);
+void make_room(ReplayBuffer& buffer, std::int64_t rows, const EnvironmentSpec& spec) {
+  const double image = spec.is_byte_image ? 1.0 * spec.observation_size / spec.frames : 0;
+  const double bytes = rows * (buffer.row_size() * sizeof(Real) + image);
   const auto refuse = [&](const std::string& reason) {
     fail("a replay buffer of {} steps would take {:.3g} GB, {}. Lower --buffer", rows, bytes / 1e9,
          reason);
@@ -111,7 +112,8 @@ void ValueLearner::visit(Archive& state) {
 ReplayLearner::ReplayLearner(Job& run, const ReplayOptions& options)
     : ValueLearner(run), buffer(run.environment, options.buffer), replay_(options) {
   const std::int64_t budget = settings.steps + std::int64_t{options.envs} * options.rollout;
-  make_room(buffer, settings.steps > 0 ? std::min(options.buffer, budget) : options.buffer);
+  make_room(buffer, settings.steps > 0 ? std::min(options.buffer, budget) : options.buffer,
+            run.environment);
   if (settings.from.empty()) explore();
 }
 
@@ -143,6 +145,8 @@ void ReplayLearner::visit(Archive& state) {
   state("replay.added", buffer.added);
   buffer.numbers.resize(std::int64_t{buffer.size()} * buffer.row_size());
   state.in_place("replay.steps", {buffer.size(), buffer.row_size()}, buffer.numbers);
+  buffer.images.resize(std::int64_t{buffer.size()} * buffer.images_per_row());
+  state.images("replay.images", buffer.images);
   state("replay.minibatches", minibatches_drawn);
   if (state.is_reading()) explore();
   ValueLearner::visit(state);

@@ -134,6 +134,7 @@ struct DqnLearner : ReplayLearner {
 
 void visit_twin_critics(Plan& plan, double& tau) {
   plan.number("tau", tau, Range::above(0, 1), "How far the target networks follow at each step");
+  plan.allows_convolutions = false;  // A critic gets an observation and an action in one row.
   plan.needs("actions that are numbers with limits", [](const EnvironmentSpec& spec) {
     bool has_limits = spec.actions.is_continuous;
     for (int i = 0; has_limits && i < spec.actions.size; ++i) {
@@ -154,7 +155,7 @@ struct TwinLearner : ReplayLearner {
     for (int i = 0; i < action.size(); ++i) {
       action[i] = job.environment.actions.to_unit(i, batch.actions.row(row)[i]);
     }
-    return critics.lower(Rows{row, 1}.of(batch.observations, tape), tape.constant(action)).item();
+    return critics.lower(batch.observations.on(tape, {row, 1}), tape.constant(action)).item();
   }
   void visit(Archive& state) override {
     ReplayLearner::visit(state);

@@ -26,11 +26,12 @@ struct Recorded : Environment {
 Batch recorded_batch(const Json& update, Trainer& trainer) {
   Batch batch;
   batch.resize(static_cast<int>(update.at("endings").size()), trainer.environment().spec());
-  for (const auto& [name, column] : {std::pair("observations", &batch.observations),
-                                     {"next_observations", &batch.next_observations},
-                                     {"actions", &batch.actions},
-                                     {"rewards", &batch.rewards},
-                                     {"masks", &batch.masks}}) {
+  for (const auto& [name, column] :
+       {std::pair<const char*, Tensor*>("observations", &batch.observations),
+        {"next_observations", &batch.next_observations},
+        {"actions", &batch.actions},
+        {"rewards", &batch.rewards},
+        {"masks", &batch.masks}}) {
     std::copy_n(tensor_of(update.at(name)).begin(), column->size(), column->begin());
   }
   if (update.contains("next_masks") && batch.masks.size() > 0) {
@@ -38,6 +39,10 @@ Batch recorded_batch(const Json& update, Trainer& trainer) {
   }
   update.at("endings").get_to(batch.endings);
   for_each_episode(batch.endings, [&](int, int) { batch.finished.emplace_back(); });
+  if (update.contains("states") && trainer.job().plan.sampling.rollout > 0) {
+    batch.start = {trainer.steps(), std::vector(2, trainer.steps() > 0),
+                   tensor_of(update.at("states"))};
+  }
   Tape tape;
   batch.outputs = trainer.policy().outputs({tape, {0, batch.size()}}, batch).tensor();
   return batch;
@@ -87,7 +92,7 @@ TEST_P(RecordedReplay, MatchesPyTorchInMetricsAndWeights) {
                      {"learning_rate", "epsilon", "predicted_q", "observed_return"});
 }
 
-INSTANTIATE_TEST_SUITE_P(Each, RecordedUpdates, testing::Range(0, 8));
+INSTANTIATE_TEST_SUITE_P(Each, RecordedUpdates, testing::Range(0, 11));
 INSTANTIATE_TEST_SUITE_P(Each, RecordedReplay, testing::Range(0, 4));
 
 }  // namespace

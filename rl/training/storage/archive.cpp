@@ -1,6 +1,7 @@
 #include "rl/training/storage/archive.hpp"
 
 #include <cmath>
+#include <unordered_map>
 
 #include "nn/noise.hpp"
 #include "rl/training/trainer.hpp"
@@ -61,7 +62,7 @@ void Archive::in_place(const std::string& name, const Shape& shape, std::span<Re
   const char* dtype = sizeof(Real) == 4 ? "F32" : "F64";
   const std::string_view bytes(reinterpret_cast<const char*>(values.data()), values.size_bytes());
   if (!is_reading()) {
-    return write(name, may_borrow ? StoredTensor{dtype, shape, "", bytes}
+    return write(name, may_borrow ? StoredTensor{dtype, shape, "", {bytes}}
                                   : StoredTensor{dtype, shape, std::string(bytes)});
   }
   const StoredTensor& stored = find(name, shape);
@@ -70,6 +71,45 @@ void Archive::in_place(const std::string& name, const Shape& shape, std::span<Re
   } else {
     std::ranges::copy(stored.to_tensor(), values.begin());
   }
+}
+
+void Archive::resizable(const std::string& name, Tensor& tensor) {
+  if (is_reading() && source_->tensors.contains(name))
+    tensor.resize(source_->tensors.at(name).shape);
+  (*this)(name, tensor);
+}
+
+// `name` has the number of each, and name.0, name.1 and so on have the images, a row for each.
+void Archive::images(const std::string& name, std::span<Image> all) {
+  if (all.empty()) return;
+  std::vector<std::int64_t> numbers(all.size());
+  const auto part_name = [&](std::size_t part) { return fmt::format("{}.{}", name, part); };
+  if (is_reading()) {
+    (*this)(name, std::span(numbers));
+    std::vector<Image> different;
+    for (int part = 0; source_->tensors.contains(part_name(part)); ++part) {
+      const StoredTensor& stored = source_->tensors.at(part_name(part));
+      for (auto row = stored.bytes.begin(); row != stored.bytes.end(); row += stored.shape[1]) {
+        different.push_back(
+            std::make_shared<std::vector<std::uint8_t>>(row, row + stored.shape[1]));
+      }
+    }
+    std::ranges::transform(numbers, all.begin(), [&](std::int64_t i) { return different.at(i); });
+    return;
+  }
+  const std::size_t length = all[0]->size(), rows_in_a_part = Shape::max_size / length;
+  std::unordered_map<std::string_view, std::size_t> seen;
+  for (std::size_t i = 0; i < all.size(); ++i) {
+    const std::string_view bytes(reinterpret_cast<const char*>(all[i]->data()), length);
+    const auto [entry, is_new] = seen.emplace(bytes, seen.size());
+    numbers[i] = static_cast<std::int64_t>(entry->second);
+    if (!is_new) continue;
+    StoredTensor& part = written.tensors[part_name(entry->second / rows_in_a_part)];
+    part.dtype = "U8";
+    part.shape = {entry->second % rows_in_a_part + 1, length};
+    may_borrow ? part.borrowed.push_back(bytes) : void(part.bytes += bytes);
+  }
+  (*this)(name, std::span(numbers));
 }
 
 // Every kind of number here takes 8 bytes.

@@ -3,6 +3,7 @@
 #include "nn/module.hpp"
 #include "nn/optimizer.hpp"
 #include "nn/safetensors.hpp"
+#include "rl/observations.hpp"
 
 namespace tapewalk {
 
@@ -38,6 +39,12 @@ class Archive {
 
   // For a tensor too large to copy lightly.
   void in_place(const std::string& name, const Shape& shape, std::span<Real> values);
+
+  // A tensor whose shape is only known from the checkpoint.
+  void resizable(const std::string& name, Tensor& tensor);
+
+  // As many images as there are now. Each different one is stored once.
+  void images(const std::string& name, std::span<Image> all);
 
   bool is_reading() const { return source_ != nullptr; }
 

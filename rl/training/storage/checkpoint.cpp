@@ -9,15 +9,16 @@ constexpr const char* checkpoint_version = "1";
 // otherwise resume a different run without a word.
 std::string checksum_of(const TensorFile& file) {
   std::uint64_t hash = 0xcbf29ce484222325;
-  const auto add = [&](std::string_view name, std::string_view bytes) {
-    for (const std::string_view part : {name, bytes}) {
-      for (const unsigned char byte : part) hash = (hash ^ byte) * 0x100000001b3;
-    }
+  const auto add = [&](std::string_view bytes) {
+    for (const unsigned char byte : bytes) hash = (hash ^ byte) * 0x100000001b3;
   };
   for (const auto& [key, value] : file.metadata) {
-    if (key != "checksum") add(key, value);
+    if (key != "checksum") add(key + value);
   }
-  for (const auto& [name, tensor] : file.tensors) add(name, tensor.data());
+  for (const auto& [name, tensor] : file.tensors) {
+    add(name);
+    std::ranges::for_each(tensor.pieces(), add);
+  }
   return fmt::format("{:016x}", hash);
 }
 
