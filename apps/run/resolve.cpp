@@ -54,16 +54,13 @@ Plan training_plan(const Request& request, const Catalog& catalog, const Network
   Choices& base = sources[0].choices;
   if (request.is_preset && networks.any()) base["network"] = "own";
 
-  // The environment and the algorithm come first, since they select the defaults.
+  // The environment and the algorithm come first, since they select the settings.
   std::vector<Fields::Source> selection = sources;
   for (Fields::Source& source : selection) {
     std::erase_if(source.choices,
                   [](const auto& c) { return c.first != "env" && c.first != "algo"; });
   }
   Plan selected({.env = catalog.front()->spec().name, .parts = parts}, selection);
-  Settings defaults =
-      default_settings(std::string(trimmed(selected.settings.env)), selected.settings.algo, parts);
-  if (networks.any()) defaults.network = Network::own;
 
   // What a file says of another environment or algorithm than the flags name is not for this one.
   const auto differs = [&](const char* name) {
@@ -74,10 +71,16 @@ Plan training_plan(const Request& request, const Catalog& catalog, const Network
     for (const char* name : {"baseline", "lambda"}) base.erase(name);
   }
 
-  Plan plan(defaults, sources);
-  const EnvironmentSpec& spec = *with_context(plan.name_in(plan["env"].source, "env"), [&] {
-    return &environment_of(plan.settings, catalog).spec();
+  // The observations and the kind of network have a say in the defaults too.
+  Plan given(default_settings("", selected.settings.algo, parts), sources);
+  given.settings.env = selected.settings.env;
+  const EnvironmentSpec& spec = *with_context(given.name_in(given["env"].source, "env"), [&] {
+    return &environment_of(given.settings, catalog).spec();
   });
+  std::optional<Network> network;
+  if (networks.any()) network = Network::own;
+  if (given.contains("network") && given["network"].source >= 0) network = given.settings.network;
+  Plan plan(default_settings(spec, selected.settings.algo, parts, network), sources);
   plan.settings.env = spec.name;
   plan.settings.env_options = spec.options;
   require(plan.settings.network != Network::own || networks.any(),

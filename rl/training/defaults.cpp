@@ -3,6 +3,7 @@
 #include "rl/training/defaults.hpp"
 
 #include "base/text.hpp"
+#include "rl/training/plan.hpp"
 
 namespace tapewalk {
 namespace {
@@ -118,6 +119,14 @@ constexpr Tuned adjusted[] = {
      "steps=1.5e5 gamma=0.997 normalize_rewards=false hold=30 tau=0.01"},
     {"LunarLanderContinuous-v3", "sac", "steps=7e5 hidden=128,128 gamma=0.995 tau=0.01"},
     {"MuJoCo", "sac", "steps=1e6 hidden=128,128 minibatch=256 eval_episodes=10"},
+
+    {"lstm", "reinforce", "hidden=32,32 lr=5e-3"},
+    {"lstm", "a2c", "hidden=32,32 critic_lr=0 envs=16 rollout=32"},
+    {"lstm", "ppo", "hidden=32,32 envs=16 rollout=128"},
+
+    {"cnn", "a2c", "steps=4e6 lr=2e-3 critic_lr=0 envs=16 rollout=16"},
+    {"cnn", "ppo", "steps=2e6 lr=2e-3 rollout=128 minibatch=256 epochs=2"},
+    {"cnn", "dqn", "steps=1e6 lr=5e-4 envs=4 rollout=2 minibatch=32 learning_starts=5000"},
 };
 // clang-format on
 
@@ -135,20 +144,54 @@ std::string family_of(const std::string& env) {
   return name == "cartpole-v0" ? "cartpole-v1" : name;
 }
 
+const char* row_for(std::span<const Tuned> rows, const std::string& name, const Algorithm& algo) {
+  for (const Tuned& row : rows) {
+    if (folded(row.env) == name && std::string_view(row.algo) == algo.name) return row.changes;
+  }
+  return "";
+}
+
+// Pixels are from 0 to 1 already. A larger image gets a wider layer, and a buffer of at most 1 GB.
+Settings for_images(Settings settings, const EnvironmentSpec& spec) {
+  const bool is_large = std::min(spec.observation_shape[1], spec.observation_shape[2]) >= 36;
+  settings.hidden = {is_large ? 512 : 128};
+  settings.activation = Activation::relu;
+  settings.normalize_observations = !spec.is_byte_image;
+  settings = settings.with(row_for(adjusted, "cnn", settings.algo));
+  settings.lr = std::min(settings.lr, 2e-3) / (is_large ? 4 : 1);
+  if (!Plan(settings).contains("buffer")) return settings;
+  const int bytes =
+      spec.is_byte_image ? spec.observation_size / spec.frames : 8 * spec.observation_size;
+  return settings.set("buffer", std::min(100'000, 1'000'000'000 / bytes));
+}
+
 }  // namespace
 
 Settings default_settings(const std::string& env, Algorithm algo, const Parts& yours) {
-  const Settings plain{.env = env, .algo = algo, .parts = yours};
-  const std::string name = family_of(env);
-  const auto is_for_this = [&](const Tuned& row) {
-    return folded(row.env) == name && std::string_view(row.algo) == algo.name;
-  };
-  if (const Tuned* row = std::ranges::find_if(tuned, is_for_this); row != std::end(tuned)) {
-    return plain.with(row->changes);
+  for (const auto& each : built_in_environments()) {
+    if (folded(each->spec().name) == folded(env))
+      return default_settings(each->spec(), algo, yours);
   }
-  const Settings usual = general(plain).with(algo.defaults);
-  const Tuned* row = std::ranges::find_if(adjusted, is_for_this);
-  return row != std::end(adjusted) ? usual.with(row->changes) : usual;
+  return default_settings(EnvironmentSpec{.name = env, .actions = {}}, algo, yours);
+}
+
+Settings default_settings(const EnvironmentSpec& environment, Algorithm algo, const Parts& yours,
+                          std::optional<Network> network) {
+  const Settings plain{.env = environment.name, .algo = algo, .parts = yours};
+  Settings usual = general(plain).with(algo.defaults);
+  const bool can_see = is_image(environment) && Plan(usual).allows_convolutions;
+  usual.network = network.value_or(can_see ? Network::cnn : Network::mlp);
+  const bool remembers = usual.network == Network::lstm;
+  if (remembers) usual = usual.with(row_for(adjusted, "lstm", algo));
+  if (can_see && (remembers || usual.network == Network::cnn))
+    return for_images(usual, environment);
+  if (remembers) return usual;
+
+  const std::string name = family_of(environment.name);
+  const std::string_view own = row_for(tuned, name, algo);
+  Settings settings = own.empty() ? usual.with(row_for(adjusted, name, algo)) : plain.with(own);
+  settings.network = usual.network;
+  return settings;
 }
 
 const std::vector<Preset>& presets() {

@@ -8,6 +8,11 @@ namespace tapewalk {
 // suit any units. `yours` are parts of your own for the settings to choose from.
 Settings default_settings(const std::string& env, Algorithm algo, const Parts& yours = {});
 
+// The same, and knowing the observations: images get convolutions. With Network::lstm, they are
+// the settings for memory.
+Settings default_settings(const EnvironmentSpec& environment, Algorithm algo,
+                          const Parts& yours = {}, std::optional<Network> network = {});
+
 // Named jobs.
 struct Preset {
   std::string name, description;

@@ -1,8 +1,5 @@
 #include "rl/training/job.hpp"
 
-#include "nn/init.hpp"
-#include "nn/linear.hpp"
-
 namespace tapewalk {
 namespace {
 
@@ -17,27 +14,19 @@ Plan checked_plan(Settings settings, const EnvironmentSpec& environment, const N
   return plan;
 }
 
-std::shared_ptr<Module> make_mlp(int inputs, int outputs, double last_gain,
-                                 const Settings& settings, Random& random) {
-  std::vector<int> sizes{inputs};
-  sizes.insert(sizes.end(), settings.hidden.begin(), settings.hidden.end());
-  sizes.push_back(outputs);
-  auto network = std::make_shared<Sequential>(mlp(sizes, settings.activation, random));
-  for (int i = 0; i < network->size() && settings.init == Init::orthogonal; i += 2) {
-    auto& layer = static_cast<Linear&>((*network)[i]);
-    const double gain = i + 1 == network->size() ? last_gain : std::numbers::sqrt2;
-    layer.weight.edit() = orthogonal(layer.weight.shape(), random, gain);
-    layer.bias.edit() = Tensor::zeros(layer.bias.shape());
-  }
-  return network;
+ObservationEncoder make_encoder(const EnvironmentSpec& environment, const NetworkMaker& own,
+                                const Settings& settings) {
+  const bool sees = settings.network == Network::cnn || settings.network == Network::lstm;
+  return {environment, own != nullptr, settings.normalize_observations,
+          sees && is_image(environment)};
 }
 
-// `own`'s network if there is one, and otherwise the MLP that the settings describe. With
-// orthogonal weights, `last_gain` sets the size of its first outputs.
+// `own`'s network if there is one, and otherwise the one that the settings describe.
 std::shared_ptr<Module> make_network(const NetworkMaker& own, const Inputs& inputs, int outputs,
                                      double last_gain, const Settings& settings, Random random) {
   std::shared_ptr<Module> network =
-      own ? own(inputs, outputs, random) : make_mlp(inputs, outputs, last_gain, settings, random);
+      own ? own(inputs, outputs, random)
+          : standard_network(settings, inputs, outputs, last_gain, random);
   require(network != nullptr, "the function that makes your network returned null");
   network->eval();
   return network;
@@ -54,7 +43,9 @@ Job::Job(const EnvironmentSpec& spec, const Settings& chosen, Networks own)
       networks(std::move(own)),
       plan(checked_plan(chosen, spec, networks)),
       policy(make_policy(spec, settings, networks)),
-      observations(spec.observation_size) {}
+      observations(spec.observation_size) {
+  plan.check_memory(state_size(*policy.network), "the policy's network");
+}
 
 // Among choices, the bonus keeps an action in play until its rare rewards have been seen. A
 // Gaussian's entropy has no upper limit, so as large a bonus would widen it without end.
@@ -65,11 +56,11 @@ double Job::entropy_bonus() const {
 }
 
 Job::operator CriticParts() {
-  ObservationEncoder encoder(environment, networks.critic != nullptr,
-                             settings.normalize_observations);
+  ObservationEncoder encoder = make_encoder(environment, networks.critic, settings);
   const std::shared_ptr<Module> network =
       make_network(networks.critic, encoder.inputs(), 1, 1, settings,
                    stream_for(Purpose::critic_weights, settings.seed));
+  plan.check_memory(state_size(*network), "the critic's network");
   encoder.study(*network);
   require_nothing_shared(policy, *network);
   const auto critic = critics.emplace_back(std::make_shared<Encoded>(std::move(encoder), network));
@@ -79,7 +70,8 @@ Job::operator CriticParts() {
           .optimizer_name = settings.optimizer,
           .gamma = settings.gamma,
           .max_gradient_norm = max_gradient_norm(),
-          .random = stream_for(Purpose::critic_order, settings.seed)};
+          .random = stream_for(Purpose::critic_order, settings.seed),
+          .observation_size = environment.observation_size};
 }
 
 TwinCritics::Parts Job::action_critic(int which) {
@@ -87,6 +79,7 @@ TwinCritics::Parts Job::action_critic(int which) {
   const Random random = stream_for(Purpose::critic_weights, settings.seed).stream(which);
   const auto make = [&] { return make_network(networks.critic, inputs, 1, 1, settings, random); };
   const std::shared_ptr<Module> network = action_critics.emplace_back(make());
+  plan.check_memory(state_size(*network), "the critic's network");
   require_nothing_shared(policy, *network);
   critic_optimizers.push_back(plan.make_optimizer(network->parameters(), critic_rate(settings)));
   return {network, make(), critic_optimizers.back()};
@@ -107,9 +100,9 @@ void Job::follow_observations() {
 
 Policy make_policy(const EnvironmentSpec& environment, const Settings& settings,
                    const Networks& networks) {
-  const Plan plan(settings);
+  Plan plan(settings);
   const NetworkMaker& own = plan.policy_network ? plan.policy_network : networks.policy;
-  ObservationEncoder encoder(environment, own != nullptr, settings.normalize_observations);
+  ObservationEncoder encoder = make_encoder(environment, own, settings);
   std::unique_ptr<Distribution> distribution = plan.make_distribution(environment.actions);
   std::shared_ptr<Module> network =
       make_network(own, encoder.inputs(), distribution->size, 0.01, settings,
@@ -117,6 +110,11 @@ Policy make_policy(const EnvironmentSpec& environment, const Settings& settings,
   encoder.study(*network);
   Policy policy(environment, std::move(encoder), std::move(network), std::move(distribution));
   policy.distribution_settings = plan.distribution_settings;
+  if (settings.network == Network::cnn || settings.network == Network::lstm) {
+    for (const char* name : {"network", "hidden", "activation"}) {
+      policy.distribution_settings[name] = plan[name].value;
+    }
+  }
   policy.remake = [=] { return make_policy(environment, settings, networks); };
   return policy;
 }

@@ -31,6 +31,7 @@ struct ReinforceLearner : Learner {
 };
 
 void ReinforceLearner::Options::visit(Plan& plan) {
+  plan.allows_memory = true;
   gamma = plan.settings.gamma;
   plan.choice("returns", returns, returns_names,
               "Weigh a step by its episode's return, or by the rewards from it on");
@@ -68,7 +69,12 @@ struct CriticLearner : Learner {
 };
 
 struct A2cLearner : CriticLearner {
-  using Options = RolloutOptions;
+  struct Options : RolloutOptions {
+    void visit(Plan& plan) {
+      plan.allows_memory = true;
+      RolloutOptions::visit(plan);
+    }
+  };
 
   A2cLearner(Job& run, const Options& chosen) : CriticLearner(run), options{chosen.lambda} {}
   void update(Batch& batch, Metrics& metrics) override {
@@ -81,6 +87,7 @@ struct A2cLearner : CriticLearner {
 struct PpoLearner : CriticLearner {
   struct Options : PpoOptions {
     void visit(Plan& plan) {
+      plan.allows_memory = true;
       RolloutOptions rollouts;
       rollouts.visit(plan);
       lambda = rollouts.lambda;

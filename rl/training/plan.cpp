@@ -105,6 +105,7 @@ void Plan::keep_own_settings(std::size_t first) {
 void Plan::check(const EnvironmentSpec& environment, const Networks& networks) {
   check_spaces(environment);
   require(conflict().empty(), "{}", conflict());
+  check_network(environment);
   check_batch(environment);
 
   const ActionSpace& space = environment.actions;
@@ -116,11 +117,12 @@ void Plan::check(const EnvironmentSpec& environment, const Networks& networks) {
 
   const bool has_critic = contains("critic_lr") && (*this)["critic_lr"].no_effect.empty();
   const bool has_mlp =
-      settings.network == Network::mlp || !networks.policy || (has_critic && !networks.critic);
+      settings.network != Network::own || !networks.policy || (has_critic && !networks.critic);
   for (const char* name : {"hidden", "activation", "init"}) {
     note_effect(name, has_mlp, "--network mlp, in place of this program's own network");
   }
-  note_effect("activation", !settings.hidden.empty(), "a hidden layer");
+  note_effect("activation", settings.hidden.size() > (settings.network == Network::lstm ? 1 : 0),
+              "a hidden layer that is no LSTM");
 }
 
 void Plan::note_effect(const std::string& name, bool has_effect, const std::string& needed) {
@@ -137,6 +139,25 @@ void Plan::check_spaces(const EnvironmentSpec& environment) const {
   }
   fail("--algo {} needs {}, and {} does not have that. These would do: {}", settings.algo.name,
        needed_spaces_, environment.name, join(others));
+}
+
+void Plan::check_memory(int state_size, const char* what) const {
+  require(state_size == 0 || allows_memory,
+          "{} has memory, which --algo {} cannot learn. Use reinforce, a2c or ppo, or give it the "
+          "last few observations with --frames",
+          what, settings.algo.name);
+}
+
+void Plan::check_network(const EnvironmentSpec& environment) const {
+  if (settings.network == Network::lstm) {
+    check_memory(1, "--network lstm");
+    require(!settings.hidden.empty(), "--network lstm needs a --hidden layer to be the LSTM");
+  }
+  if (settings.network != Network::cnn) return;
+  require(allows_convolutions, "--algo {} cannot use --network cnn", settings.algo.name);
+  require(is_image(environment),
+          "--network cnn needs observations that are images, and those of {} are not",
+          environment.name);
 }
 
 void Plan::check_batch(const EnvironmentSpec& environment) const {

@@ -69,8 +69,9 @@ void Settings::visit(Fields& fields) {
                  {"episodes", episodes, 1e12, "Train for this many episodes instead"},
                  {"updates", updates, 1e12, "Train on this many batches instead"}});
   fields.number("frames", frames, {1, 1000}, "The policy sees so many observations");
-  fields.choice("network", network, {"mlp", "own"},
-                "The next three settings describe the networks, or the program brings its own");
+  fields.choice("network", network, {"mlp", "own", "cnn", "lstm"},
+                "The hidden layers alone, the program's own networks, convolutions before the "
+                "hidden layers, or an LSTM as the first of those");
   visit_hidden(fields, hidden);
   fields.choice("activation", activation, {"tanh", "relu"}, "After each hidden layer");
   fields.choice("init", init, {"uniform", "orthogonal"},

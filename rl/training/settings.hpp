@@ -12,7 +12,7 @@ namespace tapewalk {
 
 inline constexpr double automatic = -1;
 
-enum class Network { mlp, own };
+enum class Network { mlp, own, cnn, lstm };
 enum class Init { uniform, orthogonal };
 
 // What falls in a straight line to 0: the learning rates, or with them the entropy bonus and the

@@ -123,12 +123,14 @@ LoadedPolicy policy_of(TensorFile& file, const Environment& environment, const P
   with_context("load it with the program that trained it",
                [&] { settings.set(metadata_under("setting.", file)); });
   const bool is_custom = file.metadata["activation"] == "custom";
-  require(!is_custom || networks.policy || Plan(settings).policy_network,
+  const bool is_standard = settings.network != Network::mlp;  // An LSTM or a CNN of ours.
+  require(!is_custom || is_standard || networks.policy || Plan(settings).policy_network,
           "it has a network of its own: load it with the program that trained it");
   if (!is_custom) read_layers(file, hints, environment.spec(), settings);
   settings.normalize_observations = file.tensors.contains("standardize.mean");
   settings.normalize_actions = file.tensors.contains("stretch.mean");
-  Policy policy = make_policy(environment.spec(), settings, is_custom ? networks : Networks{});
+  Policy policy =
+      make_policy(environment.spec(), settings, is_custom && !is_standard ? networks : Networks{});
 
   // The most likely action needs no standard deviation, so a file from elsewhere may leave it out.
   if (policy.log_std != nullptr) {
@@ -186,6 +188,7 @@ Choices settings_to_start_from(Policy& policy) {
   if (state.tensors.contains("stretch.mean")) choices["normalize_actions"] = "true";
   const std::string activation = activation_of(policy);
   if (dynamic_cast<const QTable*>(policy.network.get()) != nullptr) return choices;
+  if (choices.contains("network")) return choices;
   choices["network"] = activation == "custom" ? "own" : "mlp";
   if (activation == "custom") return choices;
 
