@@ -6,6 +6,7 @@ The batches are made up. Run it with the interpreter that bench/peers/setup prin
 import json
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +40,10 @@ CASES: list[tuple[str, Json]] = [
                      clip=0.05, baseline="mean", divide_by_std=True, divide_by_length=True)),
     ("masked", dict(EVERYTHING, algo="grpo", groups=2, group_size=4, epochs=2, minibatches=1,
                     clip=0.05, baseline="leave-one-out", divide_by_std=False)),
+    ("masked", dict(PPO, network="lstm")),
+    ("numbers", dict(ROLLOUTS, algo="a2c", network="lstm", normalize_advantages=True)),
+    ("choice", dict(CRITIC, algo="reinforce", network="lstm", baseline="value", batch_episodes=8,
+                    normalize_advantages=True)),
 ]
 
 
@@ -70,20 +75,19 @@ class Order:
         self.state = [a ^ d, b ^ c, c ^ (b << 17 & BITS), (d << 45 | d >> 19) & BITS]
         return (result >> 11) * 2.0**-53
 
-    def minibatches(self, size: int) -> tuple[Tensor, ...]:
-        rows = list(range(ROWS))
-        for left in range(ROWS, 1, -1):
+    def shuffled(self, count: int) -> list[int]:
+        rows = list(range(count))
+        for left in range(count, 1, -1):
             other = int(self.uniform() * left)
             rows[left - 1], rows[other] = rows[other], rows[left - 1]
-        return torch.tensor(rows).split(size)
+        return rows
 
 
 class Run:
     def __init__(self, space: str, settings: Json) -> None:
         self.space, self.s = space, defaultdict(float, settings)
         outputs = {"choice": 3, "numbers": 2, "masked": sum(COUNTS)}[space]
-        self.policy = nn.Sequential(nn.Linear(3, 5), nn.Tanh(), nn.Linear(5, outputs))
-        self.critic = nn.Sequential(nn.Linear(3, 5), nn.Tanh(), nn.Linear(5, 1))
+        self.policy, self.critic = self.network(outputs), self.network(1)
         self.radius = (torch.tensor(HIGH) - torch.tensor(LOW)) / 2
         if space == "numbers":
             self.policy.register_parameter("log_std", nn.Parameter(-0.5 + self.radius.log()))
@@ -93,6 +97,9 @@ class Run:
         self.seen, self.counts, self.centred = torch.zeros(0, 3), torch.zeros(0), torch.zeros(0)
         self.discounted, self.all_discounted = np.zeros(int(self.s["envs"] or 1)), np.zeros(0)
         self.logged: dict[str, list[tuple[float, int]]] = defaultdict(list)
+
+    def network(self, outputs: int) -> nn.Sequential:
+        return nn.Sequential(nn.Linear(3, 5), nn.Tanh(), nn.Linear(5, outputs))
 
     def optimizer(self, network: nn.Module) -> torch.optim.Optimizer:
         if self.s["optimizer"] == "sgd":
@@ -112,11 +119,14 @@ class Run:
         mean = self.counts @ self.seen / self.counts.sum()
         return (x - mean) / (self.counts @ (self.seen - mean) ** 2 / self.counts.sum()).sqrt()
 
-    def value(self, x: Tensor) -> Tensor:
-        return self.critic(self.standard(x))[:, 0]
+    def apply(self, network: nn.Sequential, batch: Json, column: str = "observations") -> Tensor:
+        return network(self.standard(batch[column]))
+
+    def minibatches(self, order: Order, batch: Json, size: int) -> Sequence[Tensor]:
+        return torch.tensor(order.shuffled(ROWS)).split(size)
 
     def distributions(self, batch: Json, rows: Any) -> list[Any]:
-        y = self.policy(self.standard(batch["observations"][rows]))
+        y = self.apply(self.policy, batch)[rows]
         if self.space == "numbers":
             means = torch.tensor(LOW) + self.radius * (1 + y)
             return [Normal(means[:, i], self.policy.log_std[i].exp()) for i in range(2)]
@@ -178,9 +188,10 @@ class Run:
             lengths = torch.tensor([len(e) for e in episodes])
             weights = weights.flatten() / (lengths if s["divide_by_length"] else 1)
             return weights.repeat_interleave(lengths), returns
-        values, goes_on = self.value(batch["observations"]), endings == NONE
+        values, goes_on = self.apply(self.critic, batch)[:, 0], endings == NONE
         goes_on = endings != TERMINATED if s["envs"] else goes_on
-        errors = rewards + s["gamma"] * goes_on * self.value(batch["next_observations"]) - values
+        next_values = self.apply(self.critic, batch, "next_observations")[:, 0]
+        errors = rewards + s["gamma"] * goes_on * next_values - values
         weights = sums(errors, episodes, s["gamma"] * s["lambda"])
         targets = weights + values if s["envs"] else returns
         self.log(1, explained_variance=1 - (targets - values).var() / targets.var())
@@ -198,7 +209,7 @@ class Run:
         s, old = self.s, self.score(batch, slice(None))[0].detach()
         size = s["minibatch"] or math.ceil(ROWS / (s["minibatches"] or 1))
         for _ in range(int(s["epochs"] or 1)):
-            for rows in self.orders[0].minibatches(size):
+            for rows in self.minibatches(self.orders[0], batch, size):
                 log_prob, entropy = self.score(batch, rows)
                 gain, ratio = log_prob * advantages[rows], (log_prob - old[rows]).exp()
                 kl = ratio - 1 - ratio.log()
@@ -220,14 +231,13 @@ class Run:
             optimizer.param_groups[0]["lr"] = rate * (1 - number * ROWS / s["steps"])
         self.fading = 1 - number * ROWS / s["steps"] * (s["anneal"] == "all")
         self.log(1, learning_rate=self.actor.param_groups[0]["lr"])
-        ends = [t + 1 for t in range(ROWS) if batch["endings"][t] != NONE]
-        episodes = [range(first, end) for first, end in zip([0] + ends, ends)]
+        episodes = episodes_of(batch)
         with torch.no_grad():
             advantages, targets = self.advantages(batch, episodes)
         self.improve_policy(batch, advantages, len(episodes))
         for _ in range(int(s["critic_steps"] or s["epochs"] or 1) if s["critic_lr"] else 0):
-            for rows in self.orders[1].minibatches(s["minibatch"] or ROWS):
-                values = self.value(batch["observations"][rows])
+            for rows in self.minibatches(self.orders[1], batch, s["minibatch"] or ROWS):
+                values = self.apply(self.critic, batch)[rows, 0]
                 loss = nn.functional.mse_loss(values, targets[rows])
                 self.log(len(rows), value_loss=loss)
                 self.step(self.fitter, loss)
@@ -241,6 +251,56 @@ class Run:
                     gradient_steps=len(self.logged["gradient_norm"]))
 
 
+class Remembering(Run):
+    """The same with an LSTM in each network, which reads the batch one row at a time."""
+
+    def __init__(self, space: str, settings: Json) -> None:
+        super().__init__(space, settings)
+        self.first_states = {net: torch.zeros(2, 10) for net in (self.policy, self.critic)}
+
+    def network(self, outputs: int) -> nn.Sequential:
+        return nn.Sequential(nn.LSTMCell(3, 5), nn.Linear(5, outputs))
+
+    def step_cell(self, network: nn.Sequential, x: Tensor, state: Tensor) -> Tensor:
+        return torch.cat(network[0](self.standard(x), state.split(5)))
+
+    def states(self, network: nn.Sequential, batch: Json) -> Tensor:
+        after: list[Tensor] = []
+        for t, x in enumerate(batch["observations"]):
+            if t % (ROWS // 2) == 0 and self.s["envs"]:
+                state = self.first_states[network][t // (ROWS // 2)]
+            else:
+                state = after[-1] if t and batch["endings"][t - 1] == NONE else torch.zeros(10)
+            after.append(self.step_cell(network, x, state))
+        return torch.stack(after)
+
+    def apply(self, network: nn.Sequential, batch: Json, column: str = "observations") -> Tensor:
+        states = self.states(network, batch)
+        if column == "next_observations":
+            pairs = zip(batch[column], states)
+            states = torch.stack([self.step_cell(network, x, state) for x, state in pairs])
+        return network[1](states[:, :5])
+
+    def minibatches(self, order: Order, batch: Json, size: int) -> Sequence[Tensor]:
+        episodes, count = episodes_of(batch), math.ceil(ROWS / size)
+        parts: dict[int, list[int]] = defaultdict(list)
+        for i in order.shuffled(len(episodes)):
+            parts[sum(map(len, parts.values())) * count // ROWS] += episodes[i]
+        return [torch.tensor(rows) for rows in parts.values()]
+
+    def update(self, batch: Json, number: int) -> Json:
+        last = {net: self.states(net, batch)[[ROWS // 2 - 1, -1]].detach()
+                for net in self.first_states}
+        result = dict(super().update(batch, number), states=plain(self.first_states[self.policy]))
+        self.first_states = last
+        return result
+
+
+def episodes_of(batch: Json) -> list[range]:
+    ends = [t + 1 for t in range(ROWS) if batch["endings"][t] != NONE]
+    return [range(first, end) for first, end in zip([0] + ends, ends)]
+
+
 def sums(terms: Tensor, episodes: list[range], decay: float) -> Tensor:
     return torch.tensor([sum(decay ** (k - t) * terms[k].item() for k in range(t, e.stop))
                          for e in episodes for t in e])
@@ -251,7 +311,7 @@ def plain(x: Tensor) -> Json:
 
 
 def record(space: str, settings: Json) -> Json:
-    run = Run(space, settings)
+    run = (Remembering if settings.get("network") == "lstm" else Run)(space, settings)
     first = run.weights()
     updates = [run.update(run.play(), number) for number in range(3)]
     choices = {key: str(value).lower() for key, value in settings.items()}
