@@ -1,8 +1,8 @@
 // Lesson 15: convolution. A small network learns to name a shape wherever in the picture it is.
 
 #include "apps/lessons/lesson.hpp"
-#include "nn/nn.hpp"
 #include "nn/ops/convolution.hpp"
+#include "rl/rl.hpp"
 
 using namespace tapewalk;
 
@@ -91,6 +91,24 @@ Result measure(const std::string& name, Sequential (*make)(Random&)) {
   return over_seeds(name, 10, run, 1);
 }
 
+// From the game's 4 channels of 10 x 10 pixels, to the logits of three moves or to a value.
+std::shared_ptr<Module> sighted(int /*inputs*/, int outputs, Random& random) {
+  return std::make_shared<Sequential>(Conv2d(4, 8, 3, random), ReLU(), Flatten(),
+                                      Linear(8 * 8 * 8, 32, random), ReLU(),
+                                      Linear(32, outputs, random));
+}
+
+void play_from_pixels(Lesson& lesson) {
+  const Bricks game;
+  const Settings settings = default_settings("Bricks", Algorithm::ppo).with("steps=2e5");
+  const auto run = [&](Random r) { return learning_curve(game, settings, r, {sighted, sighted}); };
+  const Result played = over_seeds("bricks broken", 4, run, 100);
+  const Policy untrained = make_policy(game.spec(), settings);
+  const double by_chance = evaluate(game, untrained, 1000, Random(0), Acting::sample).mean;
+  fmt::print("moving at random breaks {:.2f}\n", by_chance);
+  lesson.claim(played.score > 4 * by_chance, "the policy learns from pixels alone");
+}
+
 int main(int argc, char** argv) {
   Lesson lesson(argc, argv);
   find_edges(lesson);
@@ -102,11 +120,12 @@ int main(int argc, char** argv) {
   fmt::print("\n");
 
   const Result mlp = measure("dense", dense), cnn = measure("convolutional", convolutional);
-  lesson.claim(cnn.score > 0.95 && mlp.score < 0.8, "only the convolution generalizes");
+  lesson.claim(cnn.score > 0.95 && mlp.score < 0.8, "only the convolution generalizes\n");
   lesson.save("shapes.svg", LineChart{"Naming shapes, from 60 examples",
                                       "steps",
                                       "accuracy on new pictures",
                                       {mlp.curve, cnn.curve}}
                                 .to_svg());
+  play_from_pixels(lesson);
   return lesson.status();
 }

@@ -90,7 +90,21 @@ void draw_stride() {
   picture.save("15-stride");
 }
 
+void draw_channels() {
+  const Bricks game;
+  Simulation simulation(game, Random(0));
+  simulation.step(1);
+  const Tensor image({4, 10, 10}, simulation.observation());
+  Picture picture(118, "The game's four channels: the paddle, the ball, its trail and the bricks");
+  for (int i = 0; i < 4; ++i) {
+    picture.text({48 + 88 * i, 14}, std::array{"paddle", "ball", "trail", "bricks"}[i]);
+    picture.cells({8 + 88 * i, 28}, Tensor({10, 10}, image.row(i)), {.side = 8, .format = ""});
+  }
+  picture.save("15-channels");
+}
+
 int main() {
+  draw_channels();
   draw_sliding();
   draw_pooling();
   draw_stride();
