@@ -9,5 +9,4 @@
 #include "lab/seeds.hpp"
 #include "lab/statistics.hpp"
 #include "lab/study.hpp"
-#include "lab/survey.hpp"
 #include "rl/rl.hpp"

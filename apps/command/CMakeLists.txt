@@ -4,7 +4,7 @@ endif()
 tapewalk_library(command USES run gymnasium ${landers} SOURCES
   check.cpp command_line.cpp compare.cpp environments.cpp estimators.cpp flags.cpp
   grid.cpp play.cpp policies.cpp program.cpp token_survey.cpp
-  progress.cpp reproduce.cpp survey_report.cpp sweep.cpp terminal.cpp train.cpp video.cpp)
+  progress.cpp reproduce.cpp sweep.cpp terminal.cpp train.cpp video.cpp)
 target_link_libraries(tapewalk_command PRIVATE $<BUILD_INTERFACE:CLI11::CLI11>)
 target_compile_definitions(tapewalk_command PRIVATE TAPEWALK_VERSION="${PROJECT_VERSION}")
 tapewalk_cold(tapewalk_command)

@@ -3,7 +3,9 @@
 // The commands. flags.cpp reads the flags, and calls one of them.
 
 #include "apps/command/command_line.hpp"
+#include "apps/report/page.hpp"
 #include "apps/run/config.hpp"
+#include "apps/run/folder.hpp"
 #include "apps/run/resolve.hpp"
 #include "apps/run/run.hpp"
 #include "rl/training/storage/policy_file.hpp"
@@ -72,6 +74,7 @@ Status eval_command(const Program& program, const Flags& flags);
 Status play_command(const Program& program, const Flags& flags);
 Status envs_command(const Program& program, const Flags& flags);
 Status estimators_command(const Program& program, const Flags& flags);
+Status token_estimators_command(const Program& program, const Flags& flags);
 Status compare_command(const Program& program, const Flags& flags);
 Status report_command(const Program& program, const Flags& flags);
 Status reproduce_command(const Program& program, const Flags& flags);
@@ -87,5 +90,9 @@ std::string evaluation_text(const Evaluation& evaluation, Acting acting);
 // How a command ends: with `json` if that was asked for, or else with `text` and where to look.
 Status print_results(const Flags& flags, const std::string& text, const std::string& json,
                      const Path& folder);
+
+// The same with the page's text, after writing the page with the command that repeats it.
+Status publish(const Program& program, const Flags& flags, Page& page, Json json,
+               const Path& folder);
 
 }  // namespace tapewalk

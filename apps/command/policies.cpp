@@ -1,8 +1,9 @@
 // The commands that look at what is there: eval and envs.
 
+#include <nlohmann/json.hpp>
+
 #include "apps/command/commands.hpp"
 #include "apps/report/table.hpp"
-#include "apps/run/json_output.hpp"
 #include "base/text.hpp"
 
 namespace tapewalk {
@@ -12,27 +13,32 @@ std::string evaluation_text(const Evaluation& evaluation, Acting acting) {
                      readable(evaluation.mean), readable(evaluation.standard_deviation));
 }
 
-// With --sample, the sampled evaluation is the only one.
+// With --sample, the sampled evaluation is the only one, and gives eval_return too.
 Status eval_command(const Program& program, const Flags& flags) {
   const LoadedPolicy loaded = program.load(flags.path, flags.hints);
   const std::string& env = loaded.environment.spec().name;
   std::string text = fmt::format("{}, over {}\n", env, counted(flags.episodes, "episode"));
-  std::vector<std::pair<Acting, Evaluation>> results;
+  Json json{{"env", env}, {"episodes", flags.episodes}, {"eval_return_sampled", nullptr}};
   for (const Acting acting : {Acting::most_likely, Acting::sample}) {
     if (acting == Acting::most_likely && flags.sample) continue;
     if (acting == Acting::sample && !flags.sample && !loaded.policy.can_sample) continue;
     const Evaluation result = evaluate(loaded.environment, loaded.policy, flags.episodes,
                                        stream_for(Purpose::evaluation, flags.seed), acting);
-    results.emplace_back(acting, result);
+    const std::string way = acting == Acting::sample ? "_sampled" : "";
+    for (const std::string& suffix : {way, std::string(flags.sample ? "" : way)}) {
+      json["eval_return" + suffix] = result.mean;
+      json["eval_deviation" + suffix] = result.standard_deviation;
+    }
     text += evaluation_text(result, acting);
     result.metrics.for_each([&](const std::string& name, double value) {
       text += fmt::format("    {}: {}\n", name, readable(value));
+      json["eval_metrics" + way][name] = value;
     });
     if (result.cut_episodes == 0) continue;
     fmt::print(stderr, "With {}, {} did not end, and had to be cut off.\n", name_of(acting),
                counted(result.cut_episodes, "episode"));
   }
-  fmt::print("{}", flags.json ? evaluations_json(env, results) + '\n' : text);
+  fmt::print("{}", flags.json ? json_text(json) + '\n' : text);
   return succeeded;
 }
 

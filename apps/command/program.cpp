@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "apps/command/commands.hpp"
 #include "apps/run/migrations.hpp"
 #include "base/text.hpp"
@@ -103,6 +105,14 @@ Status print_results(const Flags& flags, const std::string& text, const std::str
     fmt::print("{}Files: {} (open report.html in a browser)\n", text, folder.string());
   }
   return succeeded;
+}
+
+Status publish(const Program& program, const Flags& flags, Page& page, Json json,
+               const Path& folder) {
+  page.how_to_repeat(program.command());
+  page.write(folder);
+  json["out"] = folder.string();
+  return print_results(flags, page.text(), json_text(json), folder);
 }
 
 }  // namespace tapewalk

@@ -1,9 +1,8 @@
 #include <mutex>
+#include <nlohmann/json.hpp>
 
 #include "apps/command/commands.hpp"
 #include "apps/command/terminal.hpp"
-#include "apps/report/page.hpp"
-#include "apps/run/folder.hpp"
 #include "base/text.hpp"
 #include "lab/homework.hpp"
 
@@ -88,9 +87,7 @@ Status reproduce_command(const Program& program, const Flags& flags) {
     if (!result.figures.empty()) page.table(figures_of(result));
     if (!result.note.empty()) page.paragraph(result.note);
   }
-  page.how_to_repeat(program.command());
-  page.write(folder.path());
-  return print_results(flags, page.text(), "", folder.path());
+  return publish(program, flags, page, {}, folder.path());
 }
 
 }  // namespace tapewalk

@@ -1,8 +1,10 @@
-// The page of estimators --tokens.
+// The command estimators --tokens.
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 
-#include "apps/command/survey_report.hpp"
+#include "apps/command/commands.hpp"
+#include "lab/token_estimators.hpp"
 
 namespace tapewalk {
 namespace {
@@ -33,8 +35,7 @@ void add_bias(Page& page, const Estimates& estimates) {
     const double relative_variance = each.variance / std::pow(length_of(each.mean), 2);
     table.rows.push_back({name, decimals(each.bias, 3), decimals(each.angle, 1),
                           decimals(each.variance, 4), decimals(relative_variance, 2)});
-    const double angle = std::round(10 * each.angle) / 10;
-    chart.rows.push_back({name, angle, angle, angle});
+    chart.add(name, std::round(10 * each.angle) / 10);
   }
   page.chart("angle", chart);
   page.table(table);
@@ -58,7 +59,7 @@ void add_weights(Page& page, const Estimates& estimates) {
     const double medium = weight(TokenEstimate::medium);
     table.rows.push_back({each.variant.to_string(), decimals(easy, 3), decimals(medium, 3),
                           decimals(weight(TokenEstimate::hard), 3)});
-    chart.rows.push_back({each.variant.to_string(), easy / medium, easy / medium, easy / medium});
+    chart.add(each.variant.to_string(), easy / medium);
   }
   page.chart("weights", chart);
   page.table(table);
@@ -77,8 +78,7 @@ void add_lengths(Page& page, const Estimates& estimates) {
     const double push = each.mean[TokenEstimate::go_on_if_wrong];
     table.rows.push_back(
         {name, decimals(each.mean[TokenEstimate::go_on_if_right], 4), decimals(push, 4)});
-    const double shown = std::round(1e5 * push) / 100 + 0.0;
-    chart.rows.push_back({name, shown, shown, shown});
+    chart.add(name, std::round(1e5 * push) / 100);
   }
   page.chart("lengths", chart);
   page.table(table);
@@ -86,12 +86,24 @@ void add_lengths(Page& page, const Estimates& estimates) {
 
 }  // namespace
 
-Page token_survey_page(const Estimates& estimates) {
+Status token_estimators_command(const Program& program, const Flags& flags) {
+  const OutputFolder folder = OutputFolder::create(flags.out, "estimators");
+  const Estimates estimates = survey_on_tokens(flags.group_size);
   Page page("GRPO's gradient on a token task, exactly");
   add_bias(page, estimates);
   add_weights(page, estimates);
   add_lengths(page, estimates);
-  return page;
+  Json json{{"group_size", flags.group_size},
+            {"logits", {"easy", "medium", "hard", "go_on_if_right", "go_on_if_wrong"}},
+            {"exact", true_token_gradient()}};
+  for (const TokenEstimate& each : estimates) {
+    json["grpo"].push_back({{"name", each.variant.to_string()},
+                            {"mean", each.mean},
+                            {"variance", each.variance},
+                            {"bias", each.bias},
+                            {"angle", each.angle}});
+  }
+  return publish(program, flags, page, json, folder.path());
 }
 
 }  // namespace tapewalk

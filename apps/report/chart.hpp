@@ -35,6 +35,9 @@ struct DotChart {
   std::vector<Row> rows{};
   Scale x_scale = Scale::linear;
 
+  void add(const std::string& label, double value, double margin = 0, int colour = 0) {
+    rows.push_back({label, value, value - margin, value + margin, colour});
+  }
   std::string to_svg() const;
   std::string to_html() const;
 };

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/run/comparison_report.hpp"
+#include "apps/run/config.hpp"
 
 namespace tapewalk {
 namespace {
@@ -108,7 +109,7 @@ std::string comparison_json(const Comparison& comparison, const Path& out,
                                    {"p_value", each.p_value},
                                    {"verdict", verdict_text(comparison, each)}});
   }
-  return summary.dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
+  return json_text(summary);
 }
 
 }  // namespace tapewalk

@@ -9,10 +9,8 @@
 namespace tapewalk {
 namespace {
 
-constexpr int config_version = 1;
-
 // A JSON value as it would be typed after a flag.
-std::string text_of(const nlohmann::json& value) {
+std::string text_of(const Json& value) {
   if (value.is_string()) return value.get<std::string>();
   if (!value.is_array()) return value.dump();
   std::vector<std::string> items;
@@ -21,7 +19,6 @@ std::string text_of(const nlohmann::json& value) {
 }
 
 Choices parse_config(const std::string& text) {
-  using Json = nlohmann::json;
   std::set<std::string> seen;
   const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
     require(depth <= 16, "it is nested more deeply than any setting");
@@ -48,8 +45,9 @@ Choices parse_config(const std::string& text) {
     const std::string value = is_option_list ? item.value().dump() : text_of(item.value());
     if (item.key() != "format_version") {
       choices[name] = value;
-    } else if (parse_number(value, 0, 1e9) != config_version) {
-      fail("it has format version {}, and this Tapewalk reads version {}", value, config_version);
+    } else if (parse_number(value, 0, 1e9) != json_format_version) {
+      fail("it has format version {}, and this Tapewalk reads version {}", value,
+           json_format_version);
     }
   }
   return choices;
@@ -57,13 +55,33 @@ Choices parse_config(const std::string& text) {
 
 }  // namespace
 
+std::string json_text(const Json& value, int indent) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+void write_json(const Path& path, Json object, Durable durable) {
+  object["format_version"] = json_format_version;
+  write_file(path, json_text(object, 2) + '\n', durable);
+}
+
+void read_json(const Path& path, const char* advice, const std::function<void(const Json&)>& read) {
+  try {
+    const Json object = Json::parse(read_file(path, 1 << 26));
+    require(object.at("format_version") == json_format_version,
+            "{} has a format version that this Tapewalk does not read", path.string());
+    read(object);
+  } catch (const Json::exception& problem) {
+    fail("{} is damaged: {}. {}", path.string(), problem.what(), advice);
+  }
+}
+
 Choices read_choices(const Path& path) {
   const std::string text = read_file(path, 1 << 20);
   return with_context(path.string(), [&] { return parse_config(text); });
 }
 
 std::string config_json(const Fields& settings) {
-  std::string text = fmt::format("{{\n  \"format_version\": {}", config_version);
+  std::string text = fmt::format("{{\n  \"format_version\": {}", json_format_version);
   for (const Field& field : settings.list()) {
     if (!field.is_stored) continue;
     std::string value = field.value;
@@ -71,9 +89,9 @@ std::string config_json(const Fields& settings) {
     if (field.kind == Field::Kind::list) {
       value = fmt::format("[{}]", value == "none" ? "" : value);
     } else if (!(field.kind == Field::Kind::number && to_number(value)) && !is_truth) {
-      value = nlohmann::json(value).dump();
+      value = Json(value).dump();
     }
-    text += fmt::format(",\n  {}: {}", nlohmann::json(field.name).dump(), value);
+    text += fmt::format(",\n  {}: {}", Json(field.name).dump(), value);
   }
   return text + "\n}\n";
 }

@@ -3,6 +3,7 @@
 #include <fstream>
 #include <nlohmann/json.hpp>
 
+#include "apps/run/config.hpp"
 #include "nn/weights.hpp"
 
 #ifdef __APPLE__
@@ -64,9 +65,7 @@ Origin continued(Origin before, const Origin& now) {
 }
 
 void write_origin(const Origin& origin, const Path& folder) {
-  nlohmann::json stored = origin;
-  stored["format_version"] = 1;
-  write_file(folder / "origin.json", stored.dump(2) + '\n');
+  write_json(folder / "origin.json", origin);
 }
 
 }  // namespace tapewalk

@@ -3,39 +3,36 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
+#include "apps/run/config.hpp"
 #include "base/text.hpp"
 
 namespace tapewalk {
 namespace {
 
-constexpr int summary_version = 1;
-
-// JSON has no NaN; the library writes it as null.
-nlohmann::json stored_part(const Summary& summary) {
+Json stored_part(const Summary& summary) {
   const Evaluation none{0, NAN, NAN};
   const Evaluation evaluation = summary.evaluation.value_or(none);
   const Evaluation sampled = summary.sampled.value_or(none);
   const std::optional<Summary::Best>& best = summary.best;
-  nlohmann::json object{{"format_version", summary_version},
-                        {"steps", summary.steps},
-                        {"episodes", summary.episodes},
-                        {"gradient_steps", summary.gradient_steps},
-                        {"recent_return", summary.recent_return},
-                        {"mean_gradient_norm", summary.mean_gradient_norm},
-                        {"solved_at", summary.solved_at.value_or(NAN)},
-                        {"steps_to_solve", summary.steps_to_solve.value_or(NAN)},
-                        {"score", summary.score()},
-                        {"eval_episodes", std::max(evaluation.episodes, sampled.episodes)},
-                        {"eval_return", evaluation.mean},
-                        {"eval_deviation", evaluation.standard_deviation},
-                        {"eval_return_sampled", sampled.mean},
-                        {"eval_deviation_sampled", sampled.standard_deviation},
-                        {"eval_metrics", summary.metrics},
-                        {"eval_warning", summary.eval_warning},
-                        {"best_step", best ? nlohmann::json(best->step) : nlohmann::json()},
-                        {"best_eval_episodes", best ? best->episodes : 0},
-                        {"best_eval_return", best ? best->score : NAN},
-                        {"failure", summary.failure}};
+  Json object{{"steps", summary.steps},
+              {"episodes", summary.episodes},
+              {"gradient_steps", summary.gradient_steps},
+              {"recent_return", summary.recent_return},
+              {"mean_gradient_norm", summary.mean_gradient_norm},
+              {"solved_at", summary.solved_at.value_or(NAN)},
+              {"steps_to_solve", summary.steps_to_solve.value_or(NAN)},
+              {"score", summary.score()},
+              {"eval_episodes", std::max(evaluation.episodes, sampled.episodes)},
+              {"eval_return", evaluation.mean},
+              {"eval_deviation", evaluation.standard_deviation},
+              {"eval_return_sampled", sampled.mean},
+              {"eval_deviation_sampled", sampled.standard_deviation},
+              {"eval_metrics", summary.metrics},
+              {"eval_warning", summary.eval_warning},
+              {"best_step", best ? Json(best->step) : Json()},
+              {"best_eval_episodes", best ? best->episodes : 0},
+              {"best_eval_return", best ? best->score : NAN},
+              {"failure", summary.failure}};
   if (summary.accuracy) {
     object["accuracy_before"] = summary.accuracy->before;
     object["accuracy"] = summary.accuracy->after;
@@ -43,12 +40,7 @@ nlohmann::json stored_part(const Summary& summary) {
   return object;
 }
 
-// A user's message may not be UTF-8.
-std::string json_text(const nlohmann::json& object, int indent) {
-  return object.dump(indent, ' ', false, nlohmann::json::error_handler_t::replace);
-}
-
-Summary summary_of(const nlohmann::json& object) {
+Summary summary_of(const Json& object) {
   const auto number = [&](const char* key) -> std::optional<double> {
     if (!object.contains(key) || object.at(key).is_null()) return std::nullopt;
     return object.at(key).get<double>();
@@ -74,7 +66,7 @@ Summary summary_of(const nlohmann::json& object) {
                     number("best_eval_return").value_or(NAN)};
   }
   if (number("accuracy")) summary.accuracy = {object.at("accuracy_before"), object.at("accuracy")};
-  const nlohmann::json metrics = object.value("eval_metrics", nlohmann::json::object());
+  const Json metrics = object.value("eval_metrics", Json::object());
   for (const auto& item : metrics.items()) {
     summary.metrics[item.key()] = item.value().is_null() ? NAN : item.value().get<double>();
   }
@@ -98,30 +90,22 @@ std::map<std::string, double> Summary::evaluated() const {
 }
 
 std::string Summary::to_json() const {
-  nlohmann::json object = stored_part(*this);
-  object.update({{"out", out.string()},
+  Json object = stored_part(*this);
+  object.update({{"format_version", json_format_version},
+                 {"out", out.string()},
                  {"seconds", seconds},
                  {"steps_per_second", steps_trained == 0 ? 0 : steps_trained / seconds}});
-  return json_text(object, -1);
+  return json_text(object);
 }
 
-void Summary::write() const {
-  write_file(out / "summary.json", json_text(stored_part(*this), 2) + '\n');
-}
+void Summary::write() const { write_json(out / "summary.json", stored_part(*this)); }
 
 Summary Summary::read(const Path& folder) {
-  const Path path = folder / "summary.json";
-  try {
-    const auto object = nlohmann::json::parse(read_file(path, 1 << 20));
-    require(object.at("format_version") == summary_version,
-            "{} has a format version that this Tapewalk does not read", path.string());
-    Summary summary = summary_of(object);
-    summary.out = folder;
-    return summary;
-  } catch (const nlohmann::json::exception& problem) {
-    fail("{} is damaged: {}. Delete it, and --resume writes it again", path.string(),
-         problem.what());
-  }
+  Summary summary;
+  read_json(folder / "summary.json", "Delete it, and --resume writes it again",
+            [&](const Json& object) { summary = summary_of(object); });
+  summary.out = folder;
+  return summary;
 }
 
 }  // namespace tapewalk
