@@ -1,12 +1,12 @@
 // The commands compare and report.
 
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "apps/command/sweep.hpp"
 #include "apps/command/terminal.hpp"
-#include "apps/run/comparison_report.hpp"
 #include "apps/run/heartbeat.hpp"
-#include "apps/run/sweep_plan.hpp"
+#include "base/parallel.hpp"
 #include "base/text.hpp"
 
 namespace tapewalk {
@@ -14,7 +14,7 @@ namespace {
 
 // Each has all its settings, so that it needs no config file where it runs.
 void print_commands(const Program& program, const PlannedSweep& sweep) {
-  for (const PlannedSweep::Run& run : sweep.runs) {
+  for (const PlannedRun& run : sweep.runs) {
     const std::vector<std::string>& more = run.recipe->options.flags;
     std::vector<std::string> words = flags_of(run.settings().choices());
     words.insert(words.begin(), {program.path(), run.recipe->command, "--continue"});
@@ -24,10 +24,34 @@ void print_commands(const Program& program, const PlannedSweep& sweep) {
   }
 }
 
-// The runs that should be there and are not over.
-struct Missing {
-  std::vector<std::string> folders;
-  std::string text;
+// What lies in and under some folders. Links are followed, and each folder counts once.
+struct Found {
+  StoredRuns runs;
+  std::set<Path> missing;  // The runs that should be there and are not over.
+  std::vector<Path> comparisons;
+
+  explicit Found(const std::set<Path>& folders) {
+    for (const Path& folder : folders) {
+      require(is_directory(folder), "{} is not a folder", folder.string());
+      search(folder.lexically_normal());
+    }
+    runs.resize(finished_.size());
+    parallel_for(std::ssize(runs), [&](int i) { runs[i] = read_run(finished_[i]); });
+  }
+
+ private:
+  void search(const Path& folder) {
+    if (!seen_.insert(canonical(folder)).second) return;
+    if (exists(folder / "summary.json")) return finished_.push_back(folder);
+    if (exists(folder / "config.json")) missing.insert(folder);
+    if (exists(folder / "compare.json")) comparisons.push_back(folder);
+    for (const Path& each : std::set<Path>(std::filesystem::directory_iterator(folder), {})) {
+      if (is_directory(each)) search(each);
+    }
+  }
+
+  std::set<Path> seen_;
+  std::vector<Path> finished_;
 };
 
 // "1-3,7", as Slurm's --array takes them.
@@ -41,82 +65,73 @@ std::string ranges_of(const std::vector<std::size_t>& numbers) {
   return join(ranges, ",");
 }
 
-// A planned run counts as there wherever it was found, since a sweep may be merged from several
-// machines.
-Missing missing_runs(const FoundFolders& found, const StoredRuns& runs) {
+// Adds the planned runs to those that are missing, and names them all. A run counts as there
+// wherever it was found, since a sweep may be merged from several machines.
+std::string note_missing_runs(Found& found) {
   std::set<std::pair<Choices, std::int64_t>> present;
-  for (const auto& run : runs) present.emplace(run->choices, run->seed);
-  Missing missing;
-  std::set<Path> folders(found.unfinished.begin(), found.unfinished.end());
+  for (const auto& run : found.runs) present.emplace(run->choices, run->seed);
+  std::string text;
   for (const Path& comparison : found.comparisons) {
     const SweepPlan plan = SweepPlan::read(comparison);
     std::vector<std::size_t> lines;
     for (std::size_t i = 0; i < plan.jobs.size(); ++i) {
-      const Path folder = plan.jobs[i].folder_in(comparison);
-      Choices choices = plan.settings.at(plan.jobs[i].setting);
+      const auto& [setting, seed] = plan.jobs[i];
+      const Path folder = SweepPlan::folder_of(plan.jobs[i], comparison);
+      Choices choices = plan.settings.at(setting);
       choices.erase("seed");
-      if (exists(folder / "summary.json") || present.contains({choices, plan.jobs[i].seed})) {
-        continue;
-      }
+      if (exists(folder / "summary.json") || present.contains({choices, seed})) continue;
       lines.push_back(i + 1);
-      folders.insert(folder);
+      found.missing.insert(folder);
     }
     if (lines.empty()) continue;
-    missing.text += fmt::format("{} is missing {} of its {}. As lines of --print-commands: {}\n",
-                                comparison.string(), lines.size(), counted(plan.jobs.size(), "job"),
-                                ranges_of(lines));
+    text += fmt::format("{} is missing {} of its {}. As lines of --print-commands: {}\n",
+                        comparison.string(), lines.size(), counted(plan.jobs.size(), "job"),
+                        ranges_of(lines));
   }
-  for (const Path& folder : folders) {
-    missing.folders.push_back(folder.string());
-    if (missing.folders.size() > 20) continue;
-    missing.text += fmt::format(
-        "{}: {}\n", exists(folder / "config.json") ? "Not over" : "Not started", folder.string());
+  for (int named = 0; const Path& folder : found.missing) {
+    if (++named > 20) return text + fmt::format("And {} more.\n", found.missing.size() - 20);
+    text += fmt::format("{}: {}\n", exists(folder / "config.json") ? "Not over" : "Not started",
+                        folder.string());
   }
-  if (folders.size() > 20) missing.text += fmt::format("And {} more.\n", folders.size() - 20);
-  return missing;
+  return text;
 }
 
-bool has_several_origins(const Comparison& comparison) {
-  return std::ranges::any_of(comparison.settings[0].varied,
-                             [](const auto& each) { return each.first.ends_with("_hash"); });
-}
-
-// Compares what is in the folders. The folder for the results is made only if there are any.
-Status present(const Program& program, const Flags& flags, const std::vector<Path>& folders,
+// Compares what was found. The folder for the results is made only if there are any.
+Status present(const Program& program, const Flags& flags, Found found,
                const std::function<Path()>& make_folder) {
-  const FoundFolders found = find_runs(folders);
-  const StoredRuns runs = read_runs(found.finished);
-  const Missing missing = missing_runs(found, runs);
-  const Comparison comparison = comparison_of(runs, flags);
-  fmt::print(stderr, "{}", missing.text);
-  require(!runs.empty(), "there are no finished runs to compare");
+  const std::string missing = note_missing_runs(found);
+  const Comparison comparison(found.runs, flags.metric, flags.pool);
+  fmt::print(stderr, "{}", missing);
+  require(!found.runs.empty(), "there are no finished runs to compare");
 
-  std::set<std::string> environments;
-  for (const auto& run : runs) environments.insert(run->problem());
-  Page page(environments.size() == 1 ? "A comparison on " + *environments.begin() : "A comparison");
-  if (!missing.text.empty()) page.banner(Page::Tone::bad, "Some runs are missing.", missing.text);
-  if (has_several_origins(comparison)) {
+  Page page(comparison.rankings.size() == 1 ? "A comparison on " + found.runs[0]->problem()
+                                            : "A comparison");
+  if (!missing.empty()) page.banner(Page::Tone::bad, "Some runs are missing.", missing);
+  const auto is_hash = [](const auto& each) { return each.first.ends_with("_hash"); };
+  if (std::ranges::any_of(comparison.settings[0].varied, is_hash)) {
     const char* note =
         "Runs of different code or starting weights are kept apart. If you know that the "
         "difference changes nothing, add --pool.";
     page.paragraph(note);
     fmt::print(stderr, "{}\n", wrapped_text(note));
   }
-  add_comparison(page, comparison);
+  page.take_text();  // Those have gone to standard error.
+  add_results(page, comparison);
+  const std::string text = page.take_text();
+  add_curves(page, comparison);
   page.how_to_repeat(program.command());
 
   const Path out = make_folder();
-  write_file(out / "summary.csv", summary_table(comparison).to_csv());
-  write_file(out / "runs.csv", runs_table(comparison, out).to_csv());
-  write_file(out / "curves.csv", curves_table(comparison).to_csv());
+  write_tables(comparison, out);
   page.write(out);
   const auto has_scores = [](const auto& each) { return each.failed < std::ssize(each.scores); };
   if (std::ranges::none_of(comparison.settings, has_scores)) {
     throw Failure(fmt::format("no run has a score: each one failed, or finished no episode. See {}",
                               (out / "runs.csv").string()));
   }
-  return print_results(flags, comparison_text(comparison),
-                       comparison_json(comparison, out, missing.folders), out);
+  Json json = comparison_json(comparison);
+  json["missing"] = std::vector<std::string>(found.missing.begin(), found.missing.end());
+  return print_results(flags, text, json, out);
 }
 
 Status present_stop(const Program& program, const Flags& flags, const Path& out) {
@@ -127,7 +142,9 @@ Status present_stop(const Program& program, const Flags& flags, const Path& out)
   Page page("A comparison");
   page.banner(Page::Tone::plain, "Stopped and saved.", "The comparison can go on from here.");
   page.command(again(absolute(out)));
-  add_comparison(page, comparison_of(read_runs(find_runs({out}).finished), flags));
+  const Comparison comparison(Found({out}).runs, flags.metric, flags.pool);
+  add_results(page, comparison);
+  add_curves(page, comparison);
   page.write(out);
   return interrupted;
 }
@@ -151,12 +168,12 @@ Status compare_command(const Program& program, const Flags& flags) {
   const Heartbeat heartbeat(out);
   run_sweep(sweep, flags);
   if (stop_was_asked()) return present_stop(program, flags, out);
-  return present(program, flags, {out}, [&] { return out; });
+  return present(program, flags, Found({out}), [&] { return out; });
 }
 
 Status report_command(const Program& program, const Flags& flags) {
   std::optional<OutputFolder> out;
-  return present(program, flags, {flags.folders.begin(), flags.folders.end()},
+  return present(program, flags, Found({flags.folders.begin(), flags.folders.end()}),
                  [&] { return out.emplace(OutputFolder::create(flags.out, "report")).path(); });
 }
 

@@ -99,14 +99,13 @@ void add_reinforce(Page& page, Json& list, Measurements measured, const Study& s
   }
   means.add(study.is_exact ? "exact" : "large sample", gradient[entry],
             2 * study.truth.standard_error[entry], right_colour);
-  page.table(table);
-  page.glossary(
-      {{"total, to-go",
-        "The weight on a step: the whole return of its episode, or only the rewards from that step "
-        "on."},
-       {"baseline",
-        "What is taken from that weight: nothing, the mean of earlier batches, the mean of the "
-        "batch's other episodes (leave-one-out), or a learned value of the observation."},
+  page.table(
+      table,
+      {{"returns, baseline",
+        "The weight on a step is the total return of its episode, or only the rewards to go from "
+        "that step on. The baseline is taken from that: nothing, the mean of earlier batches, the "
+        "mean of the batch's other episodes (leave-one-out), or a learned value of the "
+        "observation."},
        {"angle",
         "Between the mean estimate and the true gradient, in degrees. 0 points the right way."},
        {"bias", "Reported if an entry is further off than chance explains once in 10,000."},

@@ -1,11 +1,11 @@
 // From the flags of `compare` to the plan of its folder.
 
+#include <nlohmann/json.hpp>
 #include <set>
 
 #include "apps/command/sweep.hpp"
 #include "apps/run/migrations.hpp"
 #include "apps/run/reasoning_run.hpp"
-#include "apps/run/sweep_plan.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 
@@ -63,7 +63,7 @@ Recipe training_recipe(const Program& program, const Settings& settings) {
     return train(*environment, one, how);
   };
   const Origin origin = origin_of(trial, options.networks, Trainer::Start::afresh);
-  return {"train", Plan(settings), settings.seed, settings.threads, origin, options, run};
+  return {"train", Plan(settings), settings.threads, origin, options, run};
 }
 
 // Each run makes a task of its own.
@@ -79,7 +79,7 @@ Recipe reasoning_recipe(const Program& program, const ReasoningSettings& setting
     return summary;
   };
   const RunOptions options{.program = program.path()};
-  return {"reason", fields, settings.seed, settings.threads, origin_of_program(), options, run};
+  return {"reason", fields, settings.threads, origin_of_program(), options, run};
 }
 
 // Whether it gives a setting that only `reason` has, such as --task.
@@ -131,7 +131,28 @@ std::string find_in(const SweepPlan& plan, const Recipe& recipe,
 
 }  // namespace
 
-Fields PlannedSweep::Run::settings() const {
+Path SweepPlan::folder_of(const Job& job, const Path& comparison) {
+  return (comparison / "runs" / job.first / fmt::format("seed-{}", job.second)).lexically_normal();
+}
+
+SweepPlan SweepPlan::read(const Path& folder) {
+  SweepPlan plan;
+  read_json(folder / "compare.json", "Its runs can still be given to `report`",
+            [&](const Json& stored) {
+              for (const auto& item : stored.at("settings").items()) {
+                plan.settings[item.key()] = upgraded_settings(item.value().get<Choices>());
+              }
+              for (const Json& job : stored.value("jobs", Json::array())) {
+                plan.jobs.emplace_back(job.at("setting").get<std::string>(),
+                                       job.at("seed").get<std::int64_t>());
+                require(plan.settings.contains(plan.jobs.back().first),
+                        "{}: a job in compare.json has no setting", folder.string());
+              }
+            });
+  return plan;
+}
+
+Fields PlannedRun::settings() const {
   Fields fields = recipe->settings;
   fields["seed"].value = std::to_string(seed);
   return fields;
@@ -144,17 +165,12 @@ PlannedSweep plan_sweep(const Program& program, const Flags& flags) {
           "--seeds times the settings is past the limit of {} runs", max_runs);
   const std::vector<Recipe> recipes = recipes_for(program, grid.requests);
 
-  // Where a varied setting has no say, as --epochs has none in REINFORCE, one point stands for all.
   std::set<Choices> seen;
-  std::vector<std::size_t> points;
-  for (std::size_t i = 0; i < recipes.size(); ++i) {
-    const Choices choices = recipes[i].settings.choices();
+  for (const Recipe& recipe : recipes) {
+    const Choices choices = recipe.settings.choices();
     const auto has_a_say = [&](const std::string& name) { return choices.contains(name); };
-    if (seen.insert(choices).second) {
-      points.push_back(i);
-    } else {
-      require(!std::ranges::all_of(grid.varied, has_a_say), "--vary gives one value twice");
-    }
+    require(seen.insert(choices).second || !std::ranges::all_of(grid.varied, has_a_say),
+            "--vary gives one value twice");
   }
 
   const Path out = flags.out;
@@ -171,8 +187,10 @@ PlannedSweep plan_sweep(const Program& program, const Flags& flags) {
           "--seeds or --seed. Otherwise choose another folder",
           flags.out);
 
+  // Where a varied setting has no say, as --epochs has none in REINFORCE, one point stands for all.
   std::vector<std::pair<std::string, std::shared_ptr<const Recipe>>> named;
-  for (const std::size_t i : points) {
+  for (std::size_t i = 0; i < recipes.size(); ++i) {
+    if (seen.erase(recipes[i].settings.choices()) == 0) continue;
     std::string name = find_in(plan, recipes[i]);
     if (name.empty()) {
       name = std::to_string(plan.settings.size() + 1);
@@ -183,20 +201,23 @@ PlannedSweep plan_sweep(const Program& program, const Flags& flags) {
     }
     named.emplace_back(name, std::make_shared<Recipe>(recipes[i]));
   }
-  const std::vector<SweepPlan::Job> earlier = std::exchange(plan.jobs, {});
-  for (int i = 0; i < flags.seeds; ++i) {
+  Json stored{{"settings", plan.settings}};
+  std::set<SweepPlan::Job> listed;
+  const auto list = [&](const SweepPlan::Job& job) {
+    if (listed.insert(job).second)
+      stored["jobs"].push_back({{"setting", job.first}, {"seed", job.second}});
+  };
+  const std::int64_t first_seed =
+      parse_whole_number(recipes[0].settings.choices()["seed"], 0, 1e15);
+  for (std::int64_t seed = first_seed; seed < first_seed + flags.seeds; ++seed) {
     for (const auto& [name, recipe] : named) {
-      plan.jobs.push_back({name, recipe->first_seed + i});
-      sweep.runs.push_back(
-          {recipe, recipe->first_seed + i, plan.jobs.back().folder_in(sweep.folder.path())});
+      list({name, seed});
+      sweep.runs.push_back({recipe, seed, SweepPlan::folder_of({name, seed}, sweep.folder.path())});
     }
   }
-  const std::set<SweepPlan::Job> own(plan.jobs.begin(), plan.jobs.end());
-  for (const SweepPlan::Job& job : earlier) {
-    if (!own.contains(job)) plan.jobs.push_back(job);
-  }
+  std::ranges::for_each(plan.jobs, list);
   sweep.folder.remove_drafts();
-  plan.write(sweep.folder.path());
+  write_json(sweep.folder / "compare.json", stored, Durable::yes);
   return sweep;
 }
 

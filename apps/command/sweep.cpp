@@ -5,8 +5,9 @@
 #include <mutex>
 
 #include "apps/command/progress.hpp"
-#include "apps/run/comparison_report.hpp"
+#include "apps/run/origin.hpp"
 #include "base/parallel.hpp"
+#include "base/text.hpp"
 
 namespace tapewalk {
 namespace {
@@ -33,7 +34,7 @@ class SweepProgress {
     unread_.push_back(run);
     if (!failure.empty()) display_.screen.say(fmt::format("Failed: {}: {}", run.string(), failure));
     // A metric that the runs do not log is refused now, and not after all of them.
-    if (++done_ == 1) Measure(flags_.metric, {read_run(run)});
+    if (++done_ == 1) Measure::named(folded(flags_.metric), {read_run(run)});
     show();
   }
 
@@ -61,7 +62,9 @@ class SweepProgress {
     }
     Page page("A comparison");
     page.follow(fraction, status + ".");
-    add_comparison(page, comparison_of(runs, flags_));
+    const Comparison comparison(runs, flags_.metric, flags_.pool);
+    add_results(page, comparison);
+    add_curves(page, comparison);
     page.write(out_);
   }
 
@@ -77,7 +80,7 @@ class SweepProgress {
 };
 
 // A run that could not even start must still count against its setting.
-Summary record_failed_start(const PlannedSweep::Run& run, const std::string& cause) {
+Summary record_failed_start(const PlannedRun& run, const std::string& cause) {
   if (exists(run.folder / "summary.json")) return Summary::read(run.folder);
   const OutputFolder folder = OutputFolder::create(run.folder, "");
   write_file(folder / "config.json", config_json(run.settings()));
@@ -90,7 +93,7 @@ Summary record_failed_start(const PlannedSweep::Run& run, const std::string& cau
   return summary;
 }
 
-void run_job(const PlannedSweep::Run& run, SweepProgress& progress,
+void run_job(const PlannedRun& run, SweepProgress& progress,
              const std::function<bool()>& should_stop) {
   RunOptions options = run.recipe->options;
   options.out = run.folder;
@@ -119,9 +122,9 @@ void run_job(const PlannedSweep::Run& run, SweepProgress& progress,
 
 // A run that failed before is tried again, since its cause may have been mended.
 void run_sweep(const PlannedSweep& sweep, const Flags& flags) {
-  std::vector<PlannedSweep::Run> to_do;
+  std::vector<PlannedRun> to_do;
   std::vector<Path> over;
-  for (const PlannedSweep::Run& run : sweep.runs) {
+  for (const PlannedRun& run : sweep.runs) {
     if (exists(run.folder / "summary.json") && Summary::read(run.folder).failure.empty()) {
       over.push_back(run.folder);
     } else {

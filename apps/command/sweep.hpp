@@ -4,32 +4,41 @@
 
 #include "apps/command/commands.hpp"
 #include "apps/run/comparison.hpp"
-#include "apps/run/folder.hpp"
-#include "apps/run/origin.hpp"
 
 namespace tapewalk {
+
+// compare.json: the settings of a comparison's folder, and the runs that it is meant to have.
+struct SweepPlan {
+  using Job = std::pair<std::string, std::int64_t>;  // A setting's name, and a seed.
+
+  std::map<std::string, Choices> settings;  // By name.
+  std::vector<Job> jobs;                    // Those of the latest command come first, in its order.
+
+  static SweepPlan read(const Path& folder);
+  static Path folder_of(const Job& job, const Path& comparison);
+};
 
 // One setting of a comparison, of `train` or of `reason`: all that it takes to run it on any seed.
 struct Recipe {
   std::string command;
   Fields settings;
-  std::int64_t first_seed;
   int threads;  // For the whole comparison. Each run takes one.
-  Origin origin;
+  Choices origin;
   RunOptions options;
   std::function<Summary(std::int64_t seed, const RunOptions&)> run;
 };
 
-struct PlannedSweep {
-  struct Run {
-    std::shared_ptr<const Recipe> recipe;
-    std::int64_t seed;
-    Path folder;
+struct PlannedRun {
+  std::shared_ptr<const Recipe> recipe;
+  std::int64_t seed;
+  Path folder;
 
-    Fields settings() const;  // With its seed.
-  };
+  Fields settings() const;  // With its seed.
+};
+
+struct PlannedSweep {
   OutputFolder folder;
-  std::vector<Run> runs{};  // Each seed of all the settings before the next seed.
+  std::vector<PlannedRun> runs{};  // Each seed of all the settings before the next seed.
 };
 
 // Checks every combination of the varied values. Then makes the folder, or adds them to the
@@ -40,9 +49,5 @@ PlannedSweep plan_sweep(const Program& program, const Flags& flags);
 // The terminal and the folder's page show how far it has come. A run that fails is named, and the
 // others go on.
 void run_sweep(const PlannedSweep& sweep, const Flags& flags);
-
-inline Comparison comparison_of(const StoredRuns& runs, const Flags& flags) {
-  return {runs, flags.metric, flags.pool ? Pooling::across_origins : Pooling::by_origin};
-}
 
 }  // namespace tapewalk

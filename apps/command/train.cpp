@@ -1,6 +1,7 @@
 // The commands train and reason.
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "apps/command/commands.hpp"
 #include "apps/command/progress.hpp"
@@ -63,7 +64,7 @@ Status conclude(const Summary& summary, const Flags& flags,
     throw Failure(message);
   }
   if (!summary.eval_warning.empty()) fmt::print(stderr, "{}\n", summary.eval_warning);
-  return print_results(flags, text(), summary.to_json(), summary.out);
+  return print_results(flags, text(), Json::parse(summary.to_json()), summary.out);
 }
 
 // Of the first step of the latest batch, under the policy that took it.

@@ -1,5 +1,6 @@
 #include "apps/report/page.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cctype>
 
@@ -55,14 +56,14 @@ void Page::command(const std::string& text) {
   body_ += fmt::format("<pre>{}</pre>\n", join(pieces, " "));
 }
 
-void Page::table(const Table& table) {
+void Page::table(const Table& table, Glossary columns) {
   text_ += table.to_text() + '\n';
   body_ += table.to_html();
-}
-
-void Page::glossary(const Glossary& glossary) {
-  text_ += glossary_text(glossary) + '\n';
-  body_ += definitions("glossary", glossary);
+  std::erase_if(columns,
+                [&](auto& each) { return std::ranges::count(table.rows[0], each.first) == 0; });
+  if (columns.empty()) return;
+  text_ += glossary_text(columns) + '\n';
+  body_ += definitions("glossary", columns);
 }
 
 void Page::highlights(const Glossary& labels_and_values) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <utility>
 
 #include "apps/report/chart.hpp"
 #include "apps/report/replay.hpp"
@@ -17,9 +18,8 @@ class Page {
   void heading(const std::string& text);
   void paragraph(const std::string& text);
   void command(const std::string& text);
-  void how_to_repeat(const std::string& line);  // A heading and the command, not in text().
-  void table(const Table& table);
-  void glossary(const Glossary& glossary);
+  void how_to_repeat(const std::string& line);            // A heading and the command, not as text.
+  void table(const Table& table, Glossary columns = {});  // Explains those that it has.
   void highlights(const Glossary& labels_and_values);
 
   // How things stand, in a box whose colour says so too.
@@ -40,8 +40,8 @@ class Page {
 
   void write(const Path& folder) const;
 
-  // The headings, banners, paragraphs, tables and glossaries, for a terminal.
-  const std::string& text() const { return text_; }
+  // For a terminal: the headings, banners, paragraphs and tables since the last call.
+  std::string take_text() { return std::exchange(text_, ""); }
 
  private:
   void figure(const std::string& html);

@@ -30,6 +30,20 @@ std::string csv_cell(std::string cell) {
 
 }  // namespace
 
+void Table::start_row() {
+  if (rows.empty()) rows.emplace_back();
+  rows.emplace_back(rows[0].size());
+}
+
+void Table::set(const std::string& column, const std::string& cell) {
+  const std::size_t place = std::ranges::find(rows[0], column) - rows[0].begin();
+  if (place == rows[0].size()) {
+    for (auto& row : rows) row.emplace_back();
+    rows[0][place] = column;
+  }
+  rows.back()[place] = cell;
+}
+
 std::string Table::to_text() const {
   std::vector<std::string> lines(rows.size());
   for (std::size_t column = 0; column < rows[0].size(); ++column) {

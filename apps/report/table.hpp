@@ -9,6 +9,10 @@ namespace tapewalk {
 struct Table {
   std::vector<std::vector<std::string>> rows;
 
+  // Or a cell at a time, into the last row. A column that is not there yet is added.
+  void start_row();
+  void set(const std::string& column, const std::string& cell);
+
   std::string to_text() const;
   std::string to_csv() const;
   std::string to_html() const;

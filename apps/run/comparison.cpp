@@ -1,13 +1,38 @@
 #include "apps/run/comparison.hpp"
 
-#include <map>
+#include <cmath>
 
+#include "apps/run/log_charts.hpp"
 #include "base/parallel.hpp"
+#include "base/text.hpp"
 
 namespace tapewalk {
 namespace {
 
 constexpr double significance = 0.05;
+
+// The best measure that every run has. Two measures in one table would differ by themselves.
+Measure evaluation_of(const StoredRuns& healthy) {
+  const auto has_score = [](const auto& run) { return !std::isnan(run->summary.score()); };
+  const auto was_never_sampled = [](const auto& run) {
+    return !run->summary.sampled && run->summary.eval_warning.empty();
+  };
+  if (!std::ranges::all_of(healthy, has_score)) {
+    Measure recent = Measure::named("recent", {});
+    if (std::ranges::any_of(healthy, has_score))
+      recent.description += ", since not every run has an evaluation";
+    return recent;
+  }
+  const std::string start = "its last policy's mean return on fresh episodes";
+  if (std::ranges::any_of(healthy, was_never_sampled)) {
+    return {"eval_return", start +
+                               " with the most likely action, since not every run was also "
+                               "evaluated with sampled actions"};
+  }
+  return {"evaluation", start +
+                            ", with the most likely action or with sampled actions, whichever did "
+                            "better on other episodes"};
+}
 
 void score_setting(Comparison::Setting& setting, const Measure& measure) {
   for (const auto& run : setting.runs) {
@@ -22,26 +47,11 @@ void score_setting(Comparison::Setting& setting, const Measure& measure) {
   setting.interval = bootstrap_interval(setting.scores, Random(0));
 }
 
-// For each environment, its settings from the highest score down.
-std::map<std::string, std::vector<std::size_t>> rankings_of(
-    const std::vector<Comparison::Setting>& settings) {
-  std::map<std::string, std::vector<std::size_t>> by_environment;
-  for (std::size_t i = 0; i < settings.size(); ++i) {
-    if (!settings[i].scores.empty()) by_environment[settings[i].runs[0]->problem()].push_back(i);
-  }
-  for (auto& [env, ranking] : by_environment) {
-    std::ranges::stable_sort(ranking, std::greater(), [&](std::size_t i) {
-      const Comparison::Setting& each = settings[i];
-      return std::tuple(each.score, -1.0 * each.failed / each.scores.size(), mean_of(each.scores));
-    });
-  }
-  return by_environment;
-}
-
-std::vector<Comparison::Verdict> verdicts_on(const std::vector<Comparison::Setting>& settings) {
+std::vector<Comparison::Verdict> verdicts_on(const Comparison& comparison) {
+  const std::vector<Comparison::Setting>& settings = comparison.settings;
   using Verdict = Comparison::Verdict;
   std::vector<Verdict> verdicts;
-  for (const auto& [env, ranking] : rankings_of(settings)) {
+  for (const auto& [env, ranking] : comparison.rankings) {
     for (std::size_t i = 0; i < (ranking.size() > 6 ? 1 : ranking.size()); ++i) {
       for (std::size_t j = i + 1; j < ranking.size(); ++j) {
         verdicts.push_back({ranking[i], ranking[j], 0, 1, Verdict::cannot_tell});
@@ -73,15 +83,52 @@ std::vector<Comparison::Verdict> verdicts_on(const std::vector<Comparison::Setti
 
 }  // namespace
 
-Comparison::Comparison(const StoredRuns& runs, const std::string& metric, Pooling pooling)
-    : measure(metric, runs) {
-  for (RunGroup& group : group_runs(runs, pooling)) settings.push_back({std::move(group)});
-  parallel_for(std::ssize(settings), [&](int i) { score_setting(settings[i], measure); });
-  verdicts = verdicts_on(settings);
+Measure Measure::named(const std::string& name, StoredRuns runs) {
+  const auto of_reasoning = std::ranges::count_if(runs, &StoredRun::is_reasoning);
+  require(of_reasoning == 0 || of_reasoning == std::ssize(runs),
+          "runs of `reason` and runs of `train` have no score in common: report on them apart");
+  std::erase_if(runs, [](const auto& run) { return !run->is_over || run->has_failed(); });
+  if (of_reasoning > 0 && (name == "evaluation" || name == "accuracy")) {
+    return {"evaluation", "its last model's accuracy on fresh prompts"};
+  }
+  if (name == "evaluation") return evaluation_of(runs);
+  if (name == "recent" || name == "return")
+    return {"recent", "the mean of its last 20 training returns"};
+  if (name == "average") return {name, "the mean height of its learning curve"};
+
+  // A run that finished no episode cannot have an episode's column, and gets no score by it.
+  for (const auto& run : runs) {
+    if (run->figures.contains(name) || run->history.episodes == 0) continue;
+    std::vector<std::string> names;
+    for (const auto& figure : run->figures) names.push_back(figure.first);
+    fail("--metric: the run in {} has no \"{}\". It has: {}", run->folder.string(), name,
+         join(names));
+  }
+  if (name == "best")
+    return {name, "the mean return of its best policy along the way, on fresh episodes"};
+  if (!name.starts_with("eval_")) return {name, "the mean of its last 20 values of " + name, false};
+  return {name, fmt::format("the {} of its last policy", name), name.starts_with("eval_return")};
 }
 
-std::map<std::string, std::vector<std::size_t>> Comparison::rankings() const {
-  return rankings_of(settings);
+double Measure::of(const StoredRun& run) const {
+  const double score =
+      run.has_failed() || !run.figures.contains(figure) ? NAN : run.figures.at(figure);
+  return std::isnan(score) ? no_score : score;
+}
+
+Comparison::Comparison(const StoredRuns& runs, const std::string& metric, bool pools_origins)
+    : measure(Measure::named(folded(metric), runs)), settings(group_runs(runs, pools_origins)) {
+  parallel_for(std::ssize(settings), [&](int i) { score_setting(settings[i], measure); });
+  for (std::size_t i = 0; i < settings.size(); ++i) {
+    if (!settings[i].scores.empty()) rankings[settings[i].runs[0]->problem()].push_back(i);
+  }
+  for (auto& [env, ranking] : rankings) {
+    std::ranges::stable_sort(ranking, std::greater(), [&](std::size_t i) {
+      const Setting& each = settings[i];
+      return std::tuple(each.score, -1.0 * each.failed / each.scores.size(), mean_of(each.scores));
+    });
+  }
+  verdicts = verdicts_on(*this);
 }
 
 std::optional<double> Comparison::Setting::median_steps_to_solve() const {
@@ -91,10 +138,37 @@ std::optional<double> Comparison::Setting::median_steps_to_solve() const {
   return quantile(steps, 0.5);
 }
 
+// Runs that are not over stand in only until one of them is.
+Curve Comparison::Setting::curve_of(const std::string& column) const {
+  std::vector<Curve> curves;
+  for (const auto& run : runs) {
+    const History::Column* found = run->history.find(column);
+    if (found != nullptr && (run->is_over || scores.empty())) {
+      curves.push_back(found->curve);
+    }
+  }
+  return typical_curve(label, curves);
+}
+
 int Comparison::seeds_needed() const {
   int seeds = 1;
   while (smallest_p_value(seeds, seeds) * verdicts.size() >= significance) ++seeds;
   return seeds;
+}
+
+std::vector<std::string> Comparison::columns() const {
+  std::vector<const History*> histories;
+  for (const Setting& each : settings) {
+    for (const auto& run : each.runs) histories.push_back(&run->history);
+  }
+  return charted_columns(histories);
+}
+
+std::string Comparison::text_of(const Verdict& verdict) const {
+  if (verdict.kind == Verdict::cannot_tell) return "the data cannot tell them apart";
+  if (verdict.kind == Verdict::too_few_seeds) return "too few seeds: cannot tell them apart";
+  return fmt::format("{} is {}", verdict.kind == Verdict::a_is_higher ? "A" : "B",
+                     measure.is_a_return ? "better" : "higher");
 }
 
 }  // namespace tapewalk

@@ -3,8 +3,7 @@
 #include <cmath>
 #include <nlohmann/json.hpp>
 
-#include "apps/run/comparison_report.hpp"
-#include "apps/run/config.hpp"
+#include "apps/run/comparison.hpp"
 
 namespace tapewalk {
 namespace {
@@ -13,87 +12,76 @@ std::string data_cell(std::optional<double> value) {
   return value && std::isfinite(*value) ? fmt::format("{:.10g}", *value) : "";
 }
 
-// Rows of named cells. The columns are all the names, in the order in which they first appear.
-class Records {
- public:
-  void start_row() { rows_.emplace_back(); }
-  void set(const std::string& name, const std::string& cell) {
-    const std::size_t place = std::ranges::find(names_, name) - names_.begin();
-    if (place == names_.size()) names_.push_back(name);
-    rows_.back().resize(names_.size());
-    rows_.back()[place] = cell;
+Table summary_table(const Comparison& comparison) {
+  Table table;
+  for (const Comparison::Setting& each : comparison.settings) {
+    const bool has_threshold = each.solved_at || !each.steps_to_solve.empty();
+    table.start_row();
+    table.set("setting", each.label);
+    for (const auto& [name, value] : each.varied) table.set(name, value);
+    table.set("seeds", data_cell(each.scores.size()));
+    table.set("diverged", data_cell(each.failed));
+    table.set("iqm", data_cell(each.score));
+    table.set("iqm_low", data_cell(each.interval.low));
+    table.set("iqm_high", data_cell(each.interval.high));
+    table.set("solved", has_threshold ? data_cell(each.steps_to_solve.size()) : "");
+    table.set("steps_to_solve", data_cell(each.median_steps_to_solve()));
   }
-  void set(const std::string& name, std::optional<double> value) { set(name, data_cell(value)); }
+  return table;
+}
 
-  Table table() const {
-    Table table{rows_};
-    for (auto& row : table.rows) row.resize(names_.size());
-    table.rows.insert(table.rows.begin(), names_);
-    return table;
+// A run inside `out` has its path from there.
+Table runs_table(const Comparison& comparison, const Path& out) {
+  Table table;
+  for (const Comparison::Setting& setting : comparison.settings) {
+    for (const auto& run : setting.runs) {
+      const Summary& summary = run->summary;
+      const std::string inside = run->folder.lexically_relative(out.lexically_normal()).string();
+      table.start_row();
+      table.set("setting", setting.label);
+      table.set("seed", std::to_string(run->seed));
+      table.set("score", data_cell(comparison.measure.of(*run)));
+      for (const auto& [name, value] : summary.evaluated()) table.set(name, data_cell(value));
+      table.set("best_eval_return", summary.best ? data_cell(summary.best->score) : "");
+      table.set("steps_taken", data_cell(summary.steps));
+      table.set("episodes_taken", data_cell(summary.episodes));
+      table.set("steps_to_solve", data_cell(summary.steps_to_solve));
+      table.set("failure", summary.failure);
+      for (const auto& [name, curve, mean, recent] : run->history.columns) {
+        if (!name.starts_with("eval_")) table.set("recent_" + name, data_cell(recent));
+      }
+      for (const auto& [name, value] : run->choices) table.set(name, value);
+      for (const auto& [name, hash] : run->origin) table.set(name, hash);
+      table.set("folder", inside.starts_with("runs/") ? inside : run->folder.string());
+    }
   }
+  return table;
+}
 
- private:
-  std::vector<std::string> names_;
-  std::vector<std::vector<std::string>> rows_;
-};
-
-void add_results(Records& records, const StoredRun& run, const Measure& measure) {
-  const Summary& summary = run.summary;
-  records.set("score", measure.of(run));
-  for (const auto& [name, value] : summary.evaluated()) records.set(name, value);
-  records.set("best_eval_return", summary.best ? summary.best->score : NAN);
-  records.set("steps_taken", summary.steps);
-  records.set("episodes_taken", summary.episodes);
-  records.set("steps_to_solve", summary.steps_to_solve);
-  records.set("failure", summary.failure);
-  for (const History::Column& column : run.history.columns) {
-    if (!column.name.starts_with("eval_")) records.set("recent_" + column.name, column.recent);
+Table curves_table(const Comparison& comparison) {
+  Table table{{{"setting", "column", "step", "iqm", "lower_quartile", "upper_quartile"}}};
+  for (const std::string& column : comparison.columns()) {
+    for (const Comparison::Setting& each : comparison.settings) {
+      const Curve curve = each.curve_of(column);
+      for (std::size_t i = 0; i < curve.x.size(); ++i) {
+        table.rows.push_back({each.label, column, data_cell(curve.x[i]), data_cell(curve.y[i]),
+                              data_cell(curve.low[i]), data_cell(curve.high[i])});
+      }
+    }
   }
+  return table;
 }
 
 }  // namespace
 
-Table summary_table(const Comparison& comparison) {
-  Records records;
-  for (const Comparison::Setting& each : comparison.settings) {
-    records.start_row();
-    records.set("setting", each.label);
-    for (const auto& [name, value] : each.varied) records.set(name, value);
-    records.set("seeds", each.scores.size());
-    records.set("diverged", each.failed);
-    records.set("iqm", each.score);
-    records.set("iqm_low", each.interval.low);
-    records.set("iqm_high", each.interval.high);
-    const bool has_threshold = each.solved_at || !each.steps_to_solve.empty();
-    records.set("solved", has_threshold ? 1.0 * each.steps_to_solve.size() : NAN);
-    records.set("steps_to_solve", each.median_steps_to_solve());
-  }
-  return records.table();
+void write_tables(const Comparison& comparison, const Path& out) {
+  write_file(out / "summary.csv", summary_table(comparison).to_csv());
+  write_file(out / "runs.csv", runs_table(comparison, out).to_csv());
+  write_file(out / "curves.csv", curves_table(comparison).to_csv());
 }
 
-Table runs_table(const Comparison& comparison, const Path& out) {
-  Records records;
-  for (const Comparison::Setting& setting : comparison.settings) {
-    for (const auto& run : setting.runs) {
-      const std::string inside = run->folder.lexically_relative(out.lexically_normal()).string();
-      records.start_row();
-      records.set("setting", setting.label);
-      records.set("seed", std::to_string(run->seed));
-      add_results(records, *run, comparison.measure);
-      for (const auto& [name, value] : run->choices) records.set(name, value);
-      for (const auto& [name, hash] : run->origin) records.set(name, hash);
-      records.set("folder", inside.starts_with("runs/") ? inside : run->folder.string());
-    }
-  }
-  return records.table();
-}
-
-std::string comparison_json(const Comparison& comparison, const Path& out,
-                            const std::vector<std::string>& missing) {
-  nlohmann::json summary{{"out", out.string()},
-                         {"measure", comparison.measure.description()},
-                         {"missing", missing},
-                         {"verdicts", nlohmann::json::array()}};
+Json comparison_json(const Comparison& comparison) {
+  Json summary{{"measure", comparison.measure.description}, {"verdicts", Json::array()}};
   for (const Comparison::Setting& each : comparison.settings) {
     summary["settings"].push_back({{"setting", each.label},
                                    {"scores", each.scores},
@@ -107,9 +95,9 @@ std::string comparison_json(const Comparison& comparison, const Path& out,
                                    {"b", comparison.settings[each.b].label},
                                    {"probability", each.probability},
                                    {"p_value", each.p_value},
-                                   {"verdict", verdict_text(comparison, each)}});
+                                   {"verdict", comparison.text_of(each)}});
   }
-  return json_text(summary);
+  return summary;
 }
 
 }  // namespace tapewalk

@@ -1,7 +1,8 @@
-#include "apps/run/grouping.hpp"
+// Which runs belong together, and what to call them.
 
 #include <set>
 
+#include "apps/run/comparison.hpp"
 #include "base/text.hpp"
 
 namespace tapewalk {
@@ -96,17 +97,17 @@ std::vector<std::string> names_to_show(std::vector<Choices>& groups) {
 
 }  // namespace
 
-std::vector<RunGroup> group_runs(StoredRuns runs, Pooling pooling) {
+std::vector<Comparison::Setting> group_runs(StoredRuns runs, bool pools_origins) {
   std::ranges::sort(runs, {}, [](const auto& run) { return std::tie(run->seed, run->folder); });
   const auto identity_of = [&](const StoredRun& run) {
     Choices all = run.choices;
-    if (pooling == Pooling::by_origin) all.insert(run.origin.begin(), run.origin.end());
+    if (!pools_origins) all.insert(run.origin.begin(), run.origin.end());
     return all;
   };
   std::map<decltype(sort_key({})), StoredRuns> by_identity;
   for (const auto& run : runs) by_identity[sort_key(identity_of(*run))].push_back(run);
 
-  std::vector<RunGroup> groups;
+  std::vector<Comparison::Setting> groups;
   std::vector<Choices> values;
   for (const auto& [key, alike] : by_identity) {
     for (const auto& [folder, its_runs] : split_by_folder(alike)) {

@@ -1,11 +1,8 @@
-#include "apps/run/stored_run.hpp"
+#include <cmath>
 
-#include <set>
-
-#include "apps/run/config.hpp"
+#include "apps/run/comparison.hpp"
 #include "apps/run/migrations.hpp"
 #include "apps/run/resolve.hpp"
-#include "base/parallel.hpp"
 #include "base/text.hpp"
 
 namespace tapewalk {
@@ -21,25 +18,15 @@ void require_whole_logs(const StoredRun& run) {
           (run.folder / "updates.csv").string(), run.history.steps, run.summary.steps);
 }
 
-void search(const Path& folder, std::set<Path>& seen, FoundFolders& found) {
-  if (!seen.insert(canonical(folder)).second) return;
-  if (exists(folder / "summary.json")) return found.finished.push_back(folder);
-  if (exists(folder / "config.json")) found.unfinished.push_back(folder);
-  if (exists(folder / "compare.json")) found.comparisons.push_back(folder);
-  std::set<Path> inside;
-  for (const auto& entry : std::filesystem::directory_iterator(folder)) {
-    if (entry.is_directory()) inside.insert(entry.path());
-  }
-  for (const Path& each : inside) search(each, seen, found);
+double average_return_of(const StoredRun& run) {
+  const History::Column* returns = run.history.find("return");
+  if (returns == nullptr) return NAN;
+  Sample heights(100);
+  for (int i = 0; i < 100; ++i) heights[i] = returns->curve.at(run.summary.steps * (i + 0.5) / 100);
+  return mean_of(heights);
 }
 
 }  // namespace
-
-std::map<std::string, double> StoredRun::figures() const {
-  std::map<std::string, double> all = summary.evaluated();
-  for (const History::Column& column : history.columns) all.emplace(column.name, column.recent);
-  return all;
-}
 
 std::shared_ptr<const StoredRun> read_run(const Path& folder) {
   StoredRun run{folder, upgraded_settings(read_choices(folder / "config.json"))};
@@ -55,27 +42,17 @@ std::shared_ptr<const StoredRun> read_run(const Path& folder) {
     run.history = read_history(folder, {}, !run.is_over);
   }
   if (run.is_over) require_whole_logs(run);
+
+  run.figures = run.summary.evaluated();
+  run.figures.insert({{"evaluation", run.summary.score()},
+                      {"recent", run.summary.recent_return},
+                      {"average", average_return_of(run)}});
+  if (run.summary.best) run.figures["best"] = run.summary.best->score;
   for (History::Column& column : run.history.columns) {
+    run.figures.emplace(column.name, column.recent);
     column.curve = {"", column.curve.x, column.curve.y};  // Between runs, the band is the seeds'.
   }
   return std::make_shared<StoredRun>(std::move(run));
-}
-
-StoredRuns read_runs(const std::vector<Path>& folders) {
-  StoredRuns runs(folders.size());
-  parallel_for(std::ssize(folders), [&](int i) { runs[i] = read_run(folders[i]); });
-  return runs;
-}
-
-FoundFolders find_runs(std::vector<Path> folders) {
-  std::ranges::sort(folders);
-  std::set<Path> seen;
-  FoundFolders found;
-  for (const Path& folder : folders) {
-    require(is_directory(folder), "{} is not a folder", folder.string());
-    search(folder.lexically_normal(), seen, found);
-  }
-  return found;
 }
 
 }  // namespace tapewalk

@@ -1,4 +1,4 @@
-#include "apps/run/comparison_report.hpp"
+#include "apps/run/comparison.hpp"
 #include "tests/apps/command.hpp"
 
 namespace tapewalk {
@@ -210,11 +210,12 @@ Comparison comparison_of(const std::vector<Sample>& scores) {
     for (const double score : scores[i]) {
       const std::int64_t seed = runs.size();
       runs.push_back(std::make_shared<StoredRun>(
-          StoredRun{"",
-                    {{"env", "any"}, {"lr", std::to_string(i)}},
-                    seed,
-                    true,
-                    {.recent_return = score, .failure = std::isnan(score) ? "diverged" : ""}}));
+          StoredRun{.folder = "",
+                    .choices = {{"env", "any"}, {"lr", std::to_string(i)}},
+                    .seed = seed,
+                    .is_over = true,
+                    .summary = {.failure = std::isnan(score) ? "diverged" : ""},
+                    .figures = {{"recent", score}}}));
     }
   }
   return {runs, "recent"};
@@ -227,7 +228,9 @@ TEST(Comparison, AFailedRunRanksStrictlyLast) {
   EXPECT_EQ(result.verdicts[1].a, 1);
   EXPECT_EQ(result.verdicts[1].b, 0);
   EXPECT_EQ(result.verdicts[1].kind, Comparison::Verdict::a_is_higher);
-  EXPECT_THAT(comparison_text(result), AllOf(HasSubstr("failed to 3"), Not(HasSubstr("solved"))));
+  Page page("");
+  add_results(page, result);
+  EXPECT_THAT(page.take_text(), AllOf(HasSubstr("failed to 3"), Not(HasSubstr("solved"))));
 }
 
 TEST(Comparison, ACleanWinGetsAVerdictOrAsksForSeeds) {

@@ -26,8 +26,7 @@ TEST(Report, UsersTextStaysText) {
   page.paragraph(text);
   page.command(text);
   page.highlights({{text, text}});
-  page.table({{{text}, {text}}});
-  page.glossary({{text, text}});
+  page.table({{{text}, {text}}}, {{text, text}});
   page.banner(Page::Tone::bad, text, text);
   page.replay(text, {{text, {{text, 0, 1}}}, {text}, {{.values = {0}}}, text});
   page.chart("lines", LineChart{text, text, text, {{text, {0}, {0}}}});
