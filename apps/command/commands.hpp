@@ -84,9 +84,6 @@ Status reproduce_command(const Program& program, const Flags& flags);
 Status check_command(const Program& program);
 void check_before_training(const Program& program, const Settings& settings);
 
-// "  with sampled actions: mean return 12, standard deviation 3", as a line.
-std::string evaluation_text(const Evaluation& evaluation, Acting acting);
-
 // How a command ends: with `json` if that was asked for, or else with `text` and where to look.
 Status print_results(const Flags& flags, const std::string& text, Json json, const Path& folder);
 

@@ -5,7 +5,6 @@
 
 #include "apps/command/sweep.hpp"
 #include "apps/command/terminal.hpp"
-#include "apps/run/heartbeat.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 
@@ -158,15 +157,15 @@ Status compare_command(const Program& program, const Flags& flags) {
     require(absolute(Path(flags.out)).string().find('\n') == std::string::npos,
             "--out: a path with a line break does not fit on one line");
   }
-  const PlannedSweep sweep = plan_sweep(program, flags);
+  PlannedSweep sweep(program, flags);
   if (flags.print_commands) {
     print_commands(program, sweep);
     return succeeded;
   }
-  const Path& out = sweep.folder.path();
+  const Path& out = sweep.folder->path();
   catch_interrupts();
-  const Heartbeat heartbeat(out);
-  run_sweep(sweep, flags);
+  sweep.folder->start_heartbeat();
+  sweep.run(flags);
   if (stop_was_asked()) return present_stop(program, flags, out);
   return present(program, flags, Found({out}), [&] { return out; });
 }
@@ -174,7 +173,7 @@ Status compare_command(const Program& program, const Flags& flags) {
 Status report_command(const Program& program, const Flags& flags) {
   std::optional<OutputFolder> out;
   return present(program, flags, Found({flags.folders.begin(), flags.folders.end()}),
-                 [&] { return out.emplace(OutputFolder::create(flags.out, "report")).path(); });
+                 [&] { return out.emplace(flags.out, "report").path(); });
 }
 
 }  // namespace tapewalk

@@ -203,7 +203,7 @@ void add_demonstrations(Page& page, Json& list, const std::vector<Mistake>& mist
 Status estimators_command(const Program& program, const Flags& flags) {
   if (flags.tokens) return token_estimators_command(program, flags);
   LoadedPolicy frozen = policy_to_freeze(program, flags);
-  const OutputFolder folder = OutputFolder::create(flags.out, "estimators");
+  const OutputFolder folder(flags.out, "estimators");
   const std::string& env = frozen.environment.spec().name;
   const Random random(flags.seed);
   Json json{{"env", env}, {"episodes", flags.episodes}};

@@ -74,7 +74,7 @@ Recipe reasoning_recipe(const Program& program, const ReasoningSettings& setting
     ReasoningSettings one = reasoning_settings(fields.choices(), program.extensions.tasks);
     one.seed = seed;
     one.threads = 1;
-    Summary summary = reason(one, how).summary;
+    Summary summary = reason(one, how);
     require(!summary.is_task_at_fault, "{}", summary.failure);
     return summary;
   };
@@ -158,7 +158,7 @@ Fields PlannedRun::settings() const {
   return fields;
 }
 
-PlannedSweep plan_sweep(const Program& program, const Flags& flags) {
+PlannedSweep::PlannedSweep(const Program& program, const Flags& flags) {
   Grid grid{{flags.request()}};
   for (const std::string& each : flags.vary) with_context("--vary", [&] { grid.vary(each); });
   require(grid.requests.size() * flags.seeds <= max_runs,
@@ -173,10 +173,9 @@ PlannedSweep plan_sweep(const Program& program, const Flags& flags) {
             "--vary gives one value twice");
   }
 
-  const Path out = flags.out;
-  const bool has_plan = !out.empty() && exists(out / "compare.json");
-  const bool is_there = has_plan || (flags.print_commands && holds_a_sweep(out));
-  PlannedSweep sweep{is_there ? OutputFolder::reopen(out) : OutputFolder::create(out, "compare")};
+  const bool has_plan = !flags.out.empty() && exists(Path(flags.out) / "compare.json");
+  const bool goes_on = has_plan || (flags.print_commands && holds_a_sweep(flags.out));
+  const Path& out = folder.emplace(flags.out, "compare", goes_on).path();
   SweepPlan plan = has_plan ? SweepPlan::read(out) : SweepPlan();
   // A slip in a flag must not start a second comparison inside the first.
   const auto belongs = [&](const Recipe& each) {
@@ -212,13 +211,12 @@ PlannedSweep plan_sweep(const Program& program, const Flags& flags) {
   for (std::int64_t seed = first_seed; seed < first_seed + flags.seeds; ++seed) {
     for (const auto& [name, recipe] : named) {
       list({name, seed});
-      sweep.runs.push_back({recipe, seed, SweepPlan::folder_of({name, seed}, sweep.folder.path())});
+      runs.push_back({recipe, seed, SweepPlan::folder_of({name, seed}, out)});
     }
   }
   std::ranges::for_each(plan.jobs, list);
-  sweep.folder.remove_drafts();
-  write_json(sweep.folder / "compare.json", stored, Durable::yes);
-  return sweep;
+  folder->remove_drafts();
+  write_json(out / "compare.json", stored, Durable::yes);
 }
 
 }  // namespace tapewalk

@@ -8,11 +8,6 @@
 
 namespace tapewalk {
 
-std::string evaluation_text(const Evaluation& evaluation, Acting acting) {
-  return fmt::format("  with {}: mean return {}, standard deviation {}\n", name_of(acting),
-                     readable(evaluation.mean), readable(evaluation.standard_deviation));
-}
-
 // With --sample, the sampled evaluation is the only one, and gives eval_return too.
 Status eval_command(const Program& program, const Flags& flags) {
   const LoadedPolicy loaded = program.load(flags.path, flags.hints);
@@ -29,7 +24,8 @@ Status eval_command(const Program& program, const Flags& flags) {
       json["eval_return" + suffix] = result.mean;
       json["eval_deviation" + suffix] = result.standard_deviation;
     }
-    text += evaluation_text(result, acting);
+    text += fmt::format("  with {}: mean return {}, standard deviation {}\n", name_of(acting),
+                        readable(result.mean), readable(result.standard_deviation));
     result.metrics.for_each([&](const std::string& name, double value) {
       text += fmt::format("    {}: {}\n", name, readable(value));
       json["eval_metrics" + way][name] = value;

@@ -15,7 +15,6 @@ void ProgressDisplay::add_episode(double total_reward) {
 
 void ProgressDisplay::show(double fraction, const std::function<std::string()>& status) {
   fraction = std::min(1.0, fraction);
-  time_left.start_at(fraction);
   if (!recent_.empty() && (curve_.empty() || fraction >= curve_.back().x + 0.008)) {
     curve_.push_back({fraction, recent_return()});
   }

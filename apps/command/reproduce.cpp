@@ -74,7 +74,7 @@ Status reproduce_command(const Program& program, const Flags& flags) {
   if (flags.experiment.empty()) return succeeded;
 
   const Experiment& experiment = experiments[index_of_name(flags.experiment, names)];
-  const OutputFolder folder = OutputFolder::create(flags.out, experiment.name);
+  const OutputFolder folder(flags.out, experiment.name);
   fmt::print(stderr, "Running: {}\n", experiment.title);
   Page page(experiment.title);
   for (const Reproduction& result : experiment.run(program, Random(flags.seed))) {
@@ -85,7 +85,7 @@ Status reproduce_command(const Program& program, const Flags& flags) {
       write_file(folder / (result.name + ".csv"), csv_of(result));
     }
     if (!result.figures.empty()) page.table(figures_of(result));
-    if (!result.note.empty()) page.paragraph(result.note);
+    page.paragraph(result.note);
   }
   return publish(program, flags, page, {}, folder.path());
 }

@@ -3,9 +3,9 @@
 #include <atomic>
 #include <cmath>
 #include <mutex>
+#include <nlohmann/json.hpp>
 
 #include "apps/command/progress.hpp"
-#include "apps/run/origin.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 
@@ -82,9 +82,9 @@ class SweepProgress {
 // A run that could not even start must still count against its setting.
 Summary record_failed_start(const PlannedRun& run, const std::string& cause) {
   if (exists(run.folder / "summary.json")) return Summary::read(run.folder);
-  const OutputFolder folder = OutputFolder::create(run.folder, "");
+  const OutputFolder folder(run.folder, "");
   write_file(folder / "config.json", config_json(run.settings()));
-  write_origin(run.recipe->origin, run.folder);
+  write_json(folder / "origin.json", run.recipe->origin);
   Summary summary{.recent_return = NAN,
                   .mean_gradient_norm = NAN,
                   .failure = "it could not start: " + cause,
@@ -121,19 +121,17 @@ void run_job(const PlannedRun& run, SweepProgress& progress,
 }  // namespace
 
 // A run that failed before is tried again, since its cause may have been mended.
-void run_sweep(const PlannedSweep& sweep, const Flags& flags) {
+void PlannedSweep::run(const Flags& flags) const {
   std::vector<PlannedRun> to_do;
   std::vector<Path> over;
-  for (const PlannedRun& run : sweep.runs) {
-    if (exists(run.folder / "summary.json") && Summary::read(run.folder).failure.empty()) {
-      over.push_back(run.folder);
-    } else {
-      to_do.push_back(run);
-    }
+  for (const PlannedRun& each : runs) {
+    const bool is_done =
+        exists(each.folder / "summary.json") && Summary::read(each.folder).failure.empty();
+    is_done ? over.push_back(each.folder) : to_do.push_back(each);
   }
   if (to_do.empty()) return;
 
-  SweepProgress progress(sweep.folder.path(), flags, over, to_do.size());
+  SweepProgress progress(folder->path(), flags, over, to_do.size());
   std::atomic<std::size_t> next = 0;
   std::atomic<bool> is_abandoned = false;
   const auto should_stop = [&] { return stop_was_asked() || is_abandoned; };

@@ -37,17 +37,17 @@ struct PlannedRun {
 };
 
 struct PlannedSweep {
-  OutputFolder folder;
-  std::vector<PlannedRun> runs{};  // Each seed of all the settings before the next seed.
+  // Checks every combination of the varied values. Then makes the folder, or adds them to the
+  // comparison that is there, and writes its plan. The program must outlive it.
+  PlannedSweep(const Program& program, const Flags& flags);
+
+  // Trains the runs that are not done yet, one on each thread, until all are or a stop is asked
+  // for. The terminal and the folder's page show how far it has come. A run that fails is named,
+  // and the others go on.
+  void run(const Flags& flags) const;
+
+  std::optional<OutputFolder> folder;
+  std::vector<PlannedRun> runs;  // Each seed of all the settings before the next seed.
 };
-
-// Checks every combination of the varied values. Then makes the folder, or adds them to the
-// comparison that is there, and writes its plan. The program must outlive the result.
-PlannedSweep plan_sweep(const Program& program, const Flags& flags);
-
-// Trains the runs that are not done yet, one on each thread, until all are or a stop is asked for.
-// The terminal and the folder's page show how far it has come. A run that fails is named, and the
-// others go on.
-void run_sweep(const PlannedSweep& sweep, const Flags& flags);
 
 }  // namespace tapewalk

@@ -87,7 +87,7 @@ void add_lengths(Page& page, const Estimates& estimates) {
 }  // namespace
 
 Status token_estimators_command(const Program& program, const Flags& flags) {
-  const OutputFolder folder = OutputFolder::create(flags.out, "estimators");
+  const OutputFolder folder(flags.out, "estimators");
   const Estimates estimates = survey_on_tokens(flags.group_size);
   Page page("GRPO's gradient on a token task, exactly");
   add_bias(page, estimates);

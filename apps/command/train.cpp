@@ -1,6 +1,5 @@
 // The commands train and reason.
 
-#include <cmath>
 #include <nlohmann/json.hpp>
 
 #include "apps/command/commands.hpp"
@@ -50,9 +49,8 @@ RunOptions as_flags_ask(RunOptions options, const Flags& flags, ProgressDisplay&
   return options;
 }
 
-// text() describes a run that went well.
-Status conclude(const Summary& summary, const Flags& flags,
-                const std::function<std::string()>& text) {
+// `text` describes a run that went well.
+Status conclude(const Summary& summary, const Flags& flags, const std::string& text) {
   if (summary.was_interrupted) {
     fmt::print(stderr, "\nStopped and saved after {}. To go on:\n  {}\n",
                counted(summary.steps, "step"), summary.command_to_go_on);
@@ -64,7 +62,7 @@ Status conclude(const Summary& summary, const Flags& flags,
     throw Failure(message);
   }
   if (!summary.eval_warning.empty()) fmt::print(stderr, "{}\n", summary.eval_warning);
-  return print_results(flags, text(), Json::parse(summary.to_json()), summary.out);
+  return print_results(flags, text, Json::parse(summary.to_json()), summary.out);
 }
 
 // Of the first step of the latest batch, under the policy that took it.
@@ -75,44 +73,22 @@ double first_log_prob(Trainer& trainer) {
   return trainer.policy().score(outputs, first.of(trainer.batch().actions, tape)).log_prob.item();
 }
 
-std::string scores_text(const Summary& summary) {
-  if (!summary.scored()) return "";
-  std::string text =
-      fmt::format("Evaluation: {} with {}, on {}\n", readable(summary.score()),
-                  name_of(summary.acting), counted(summary.scored()->episodes, "fresh episode"));
-  if (summary.evaluation) text += evaluation_text(*summary.evaluation, Acting::most_likely);
-  if (summary.sampled) text += evaluation_text(*summary.sampled, Acting::sample);
-  for (const auto& [name, value] : summary.metrics) {
-    text += fmt::format("  {}: {}\n", name, readable(value));
-  }
-  if (!summary.best || summary.best->step == summary.steps) return text;
-  return fmt::format("{}An earlier policy is better: {}, from step {} (best.safetensors)\n", text,
-                     readable(summary.best->score), readable(summary.best->step));
-}
-
 std::string training_text(const Summary& summary, const Settings& settings) {
-  const std::string totals = fmt::format("{} and {}", counted(summary.steps, "step"),
-                                         counted(summary.episodes, "episode"));
-  std::string text;
+  Page page("");
   if (summary.steps_trained == 0) {
-    text = fmt::format(
-        "Nothing was left to train: the run has used its budget, with {}.\n"
-        "To go on, give --resume a larger one, such as --steps {}.\n",
-        totals, 2 * summary.steps);
+    page.paragraph(
+        fmt::format("Nothing was left to train: the run has used its budget. To go on, give "
+                    "--resume a larger one, such as --steps {}.",
+                    2 * summary.steps));
   } else {
-    const std::string part = ", the last " + counted(summary.steps_trained, "step");
-    text = fmt::format("Trained {} with {}: {}{} in {:.2f} s\n", settings.env, settings.algo.name,
-                       totals, summary.steps_trained < summary.steps ? part : "", summary.seconds);
+    page.paragraph(fmt::format("Trained {} with {} for {}{} in {:.2f} s", settings.env,
+                               settings.algo.name,
+                               summary.steps_trained < summary.steps ? "the last " : "",
+                               counted(summary.steps_trained, "step"), summary.seconds));
   }
-  const double recent = std::min<double>(summary.episodes, History::recent_rows);
-  text += recent == 0 ? "No training episode has ended\n"
-                      : fmt::format("Mean of the last {}: {}\n", counted(recent, "return"),
-                                    readable(summary.recent_return));
-  if (!std::isnan(summary.mean_gradient_norm)) {
-    text += fmt::format("Mean gradient norm: {:.5g}\n", summary.mean_gradient_norm);
-  }
-  text += scores_text(summary);
-  return summary.solved_at ? text + wrapped_text(solved_text(summary)) + '\n' : text;
+  add_figures(page, summary);
+  if (summary.solved_at) add_verdict(page, summary);
+  return page.take_text();
 }
 
 }  // namespace
@@ -145,7 +121,7 @@ Status train_command(const Program& program, const Flags& flags) {
                "First log-probability: {:.4f} (of the first action; a fair coin gives -0.6931)\n",
                *first);
   }
-  return conclude(summary, flags, [&] { return training_text(summary, settings); });
+  return conclude(summary, flags, training_text(summary, settings));
 }
 
 Status reason_command(const Program& program, const Flags& flags) {
@@ -163,15 +139,12 @@ Status reason_command(const Program& program, const Flags& flags) {
                          metrics["loss"]);
     });
   };
-  const ReasoningOutcome outcome =
+  const Summary summary =
       reason(settings, as_flags_ask({.program = program.path()}, flags, display), show);
-  return conclude(outcome.summary, flags, [&] {
-    return fmt::format(
-        "{}\n\n{}\n{}\n{} of imitation and {} of GRPO; this call trained for {:.2f} s\n",
-        wrapped_text(settings.task->spec().description), outcome.results->samples().to_text(),
-        outcome.results->figures().to_text(), counted(settings.imitation_steps, "step"),
-        readable(outcome.summary.steps), outcome.summary.seconds);
-  });
+  return conclude(summary, flags,
+                  fmt::format("{}{} of imitation and {} of GRPO; this call trained for {:.2f} s\n",
+                              summary.text, counted(settings.imitation_steps, "step"),
+                              readable(summary.steps), summary.seconds));
 }
 
 }  // namespace tapewalk

@@ -1,5 +1,5 @@
 // Keeps the page of a running job up to date, in place. A page from a file may not fetch, but it
-// may load a script and a frame. So the job's heartbeat is a script (apps/run/heartbeat.hpp), and
+// may load a script and a frame. So the job's heartbeat is a script (apps/run/folder.hpp), and
 // the newer page is loaded in a hidden frame, from which this same file posts it back.
 export {};
 

@@ -41,12 +41,14 @@ void Page::how_to_repeat(const std::string& line) {
 }
 
 void Page::paragraph(const std::string& text) {
+  if (text.empty()) return;
   text_ += wrapped_text(text) + "\n\n";
   body_ += fmt::format("<p>{}</p>\n", escaped(text));
 }
 
 // A flag stays on one line with its value.
 void Page::command(const std::string& text) {
+  if (text.empty()) return;
   std::vector<std::string> pieces;
   for (std::size_t start = 0; start < text.size();) {
     const std::size_t end = std::min(text.find(" --", start), text.size());
@@ -67,6 +69,7 @@ void Page::table(const Table& table, Glossary columns) {
 }
 
 void Page::highlights(const Glossary& labels_and_values) {
+  text_ += glossary_text(labels_and_values) + '\n';
   body_ += definitions("highlights", labels_and_values);
 }
 

@@ -40,7 +40,7 @@ class Page {
 
   void write(const Path& folder) const;
 
-  // For a terminal: the headings, banners, paragraphs and tables since the last call.
+  // For a terminal: the words and tables since the last call.
   std::string take_text() { return std::exchange(text_, ""); }
 
  private:

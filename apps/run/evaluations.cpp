@@ -177,8 +177,9 @@ void Evaluations::add_to_log(const Summary& result) {
   const Evaluation none{0, NAN, NAN};
   const Evaluation likely = result.evaluation.value_or(none);
   const Evaluation sampled = result.sampled.value_or(none);
-  const std::array<Log::Cell, 2> errors{
-      {{"eval_error", likely.standard_error()}, {"eval_error_sampled", sampled.standard_error()}}};
+  Metrics errors;
+  errors.add("eval_error", likely.standard_error());
+  errors.add("eval_error_sampled", sampled.standard_error());
   log_->add({1.0 * trainer_.steps(), likely.mean, sampled.mean}, errors);
 }
 

@@ -8,7 +8,7 @@
 #include <cctype>
 #include <cerrno>
 #include <cstring>
-#include <utility>
+#include <ctime>
 
 #include "base/error.hpp"
 #include "base/text.hpp"
@@ -26,20 +26,20 @@ bool make_folder(const Path& path) {
   return is_new;
 }
 
+Path new_folder(const Path& path, const std::string& name) {
+  for (int number = 1; path.empty(); ++number) {
+    Path candidate = Path("runs") / fmt::format("{}-{}", file_name_from(name), number);
+    if (make_folder(candidate)) return candidate;
+  }
+  make_folder(path);
+  return path;
+}
+
 // What write_file leaves behind if its process is killed: "config.json.1234.partial".
 bool is_draft(const Path& file) {
   const std::string process = file.stem().extension().string();
   return file.extension() == ".partial" && process.size() > 1 &&
          process.find_first_not_of("0123456789", 1) == std::string::npos;
-}
-
-void require_empty(const Path& path) {
-  for (const auto& entry : std::filesystem::directory_iterator(path)) {
-    require(is_draft(entry.path()) || entry.path().filename() == lock_name,
-            "{} is not empty, and earlier work is never overwritten. Choose another folder{}",
-            path.string(),
-            exists(path / "config.json") ? ", or go on with that run by --resume" : "");
-  }
 }
 
 bool is_still_at(const Path& path, int descriptor) {
@@ -53,6 +53,7 @@ bool is_still_at(const Path& path, int descriptor) {
 // system drops the lock when the process ends, however it ends. An owner removes the file as it
 // leaves, so a lock counts only if its file is still there.
 int take_lock(const Path& folder) {
+  fill_closed_streams();
   const Path path = folder / lock_name;
   while (true) {
     const int descriptor = open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666);
@@ -70,31 +71,40 @@ int take_lock(const Path& folder) {
 
 }  // namespace
 
-OutputFolder::OutputFolder(Path path) : path_(std::move(path)) {
-  fill_closed_streams();
-  lock_ = take_lock(path_);
+OutputFolder::OutputFolder(Path path) : path_(std::move(path)), lock_(take_lock(path_)) {}
+
+OutputFolder::OutputFolder(const Path& path, const std::string& name, bool goes_on)
+    : OutputFolder(goes_on ? path : new_folder(path, name)) {
+  if (goes_on) return;
+  for (const auto& entry : std::filesystem::directory_iterator(path_)) {
+    require(
+        is_draft(entry.path()) || entry.path().filename() == lock_name,
+        "--out: {} is not empty, and earlier work is never overwritten. Choose another folder{}",
+        path.string(), exists(path / "config.json") ? ", or go on with that run by --resume" : "");
+  }
+  remove_drafts();
 }
 
-OutputFolder::OutputFolder(OutputFolder&& other) noexcept
-    : path_(std::move(other.path_)), lock_(std::exchange(other.lock_, -1)) {}
-
 OutputFolder::~OutputFolder() {
-  if (lock_ < 0) return;
+  if (heartbeat_.joinable()) {
+    is_over_.set_value();
+    heartbeat_.join();
+    unlink((path_ / "heartbeat.js").c_str());
+  }
   unlink((path_ / lock_name).c_str());
   close(lock_);
 }
 
-OutputFolder OutputFolder::create(const Path& path, const std::string& name) {
-  for (int number = 1; path.empty(); ++number) {
-    const Path candidate = Path("runs") / fmt::format("{}-{}", file_name_from(name), number);
-    if (make_folder(candidate)) return OutputFolder(candidate);
-  }
-  make_folder(path);
-  return with_context("--out", [&] {
-    OutputFolder folder(path);
-    require_empty(path);
-    folder.remove_drafts();
-    return folder;
+void OutputFolder::start_heartbeat() {
+  heartbeat_ = std::thread([this, is_over = is_over_.get_future()] {
+    do {
+      try {
+        write_file(path_ / "heartbeat.js",
+                   fmt::format("document.currentScript.dataset.time = {};\n", std::time(nullptr)));
+      } catch (const Failure&) {
+        continue;  // If the disk is full, the job's logs will say so.
+      }
+    } while (is_over.wait_for(std::chrono::seconds(1)) == std::future_status::timeout);
   });
 }
 

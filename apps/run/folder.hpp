@@ -1,5 +1,8 @@
 #pragma once
 
+#include <future>
+#include <thread>
+
 #include "base/files.hpp"
 
 namespace tapewalk {
@@ -7,26 +10,28 @@ namespace tapewalk {
 // A folder for results, which no other process can use while this object lives.
 class OutputFolder {
  public:
-  // `path` must be new or empty. With no path, makes runs/NAME-1, or -2, and so on.
-  static OutputFolder create(const Path& path, const std::string& name);
-
-  // A folder that holds earlier work to go on with.
-  static OutputFolder reopen(const Path& path) { return OutputFolder(path); }
-
-  OutputFolder(OutputFolder&& other) noexcept;
+  // `path` must be new or empty, unless it holds earlier work to go on with. With no path, makes
+  // runs/NAME-1, or -2, and so on.
+  OutputFolder(const Path& path, const std::string& name, bool goes_on = false);
   ~OutputFolder();
 
   // Removes the half-written files of a process that was killed.
   void remove_drafts() const;
 
+  // From now on, writes the time into heartbeat.js every second. A live page can so tell a job that
+  // was killed from one whose update takes long.
+  void start_heartbeat();
+
   const Path& path() const { return path_; }
   Path operator/(const std::string& name) const { return path_ / name; }
 
  private:
-  explicit OutputFolder(Path path);
+  explicit OutputFolder(Path path);  // Takes the lock.
 
   Path path_;
-  int lock_ = -1;
+  int lock_;
+  std::promise<void> is_over_;
+  std::thread heartbeat_;
 };
 
 // Opens /dev/null in place of a closed standard stream. Otherwise the next file to be opened would

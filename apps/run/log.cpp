@@ -114,33 +114,21 @@ void Log::append_from(std::int64_t length) {
   bytes_ = length;
 }
 
-std::size_t Log::place_of(std::string_view column, std::size_t likely) {
-  if (likely < columns_.size() && columns_[likely] == column) return likely;
-  const std::size_t place = std::ranges::find(columns_, folded(column)) - columns_.begin();
-  if (place == columns_.size()) columns_.push_back(folded(column));
-  return place;
-}
-
-void Log::add(std::initializer_list<double> first, std::span<const Cell> more) {
+void Log::add(std::initializer_list<double> first, const Metrics& more) {
   const std::size_t width = columns_.size();
   row_.assign(first);
-  row_.resize(width + more.size(), NAN);
-  for (std::size_t i = 0; i < more.size(); ++i) {
-    const std::size_t place = place_of(more[i].column, first.size() + i);
+  more.for_each([&](const std::string& name, double value) {
+    const std::size_t place = std::ranges::find(columns_, folded(name)) - columns_.begin();
+    if (place == columns_.size()) columns_.push_back(folded(name));
     require(place >= first.size(), "a metric cannot be named \"{}\": {} has that column already",
-            more[i].column, path_.filename().string());
-    row_[place] = more[i].value;
-  }
+            name, path_.native());
+    row_.resize(columns_.size(), NAN);
+    row_[place] = value;
+  });
   for (double& value : row_) value += 0.0;  // Makes 0 of -0, as a spreadsheet would.
   if (columns_.size() > width) rewrite();
   spell(row_);
   if (std::fwrite(line_.data(), 1, line_.size(), file_.get()) != line_.size()) give_up();
-}
-
-void Log::add(std::initializer_list<double> first, const Metrics& more) {
-  cells_.clear();
-  more.for_each([&](const std::string& name, double value) { cells_.push_back({name, value}); });
-  add(first, cells_);
 }
 
 void Log::flush() {

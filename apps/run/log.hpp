@@ -16,10 +16,6 @@ namespace tapewalk {
 class Log {
  public:
   using Notes = std::map<std::string, std::string>;  // What a checkpoint keeps for it.
-  struct Cell {
-    std::string_view column;
-    double value;
-  };
 
   // Every row begins with `first_columns`. Nothing is written before open().
   Log(Path path, std::vector<std::string> first_columns);
@@ -33,9 +29,8 @@ class Log {
   // Leaves the file with just those rows, spelled as they were first written.
   void open();
 
-  // A cell of a column that is not there yet adds that column. A column with no cell stays empty.
-  void add(std::initializer_list<double> first, std::span<const Cell> more = {});
-  void add(std::initializer_list<double> first, const Metrics& more);
+  // A metric that has no column yet adds one. A column whose metric is not given stays empty.
+  void add(std::initializer_list<double> first, const Metrics& more = {});
 
   void flush();           // Lets a reader see all the rows.
   void sync(Notes& all);  // Waits for the disk, and adds this log's notes.
@@ -43,7 +38,6 @@ class Log {
  private:
   std::string header() const;
   std::string note(const char* what) const;
-  std::size_t place_of(std::string_view column, std::size_t likely);
   void spell(std::span<const double> row);
   void rewrite();
   void append_from(std::int64_t length);
@@ -53,7 +47,6 @@ class Log {
   std::vector<std::string> columns_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
   std::vector<double> row_;
-  std::vector<Cell> cells_;
   std::string line_;
   std::int64_t rows_ = 0, bytes_ = 0;
   std::uint64_t checksum_ = 0;

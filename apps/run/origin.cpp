@@ -1,9 +1,7 @@
 #include "apps/run/origin.hpp"
 
 #include <fstream>
-#include <nlohmann/json.hpp>
 
-#include "apps/run/config.hpp"
 #include "nn/weights.hpp"
 
 #ifdef __APPLE__
@@ -55,17 +53,6 @@ Origin origin_of(const Trainer& trainer, const Networks& networks, Trainer::Star
     origin["start_hash"] = hash_of(state_dict(first).serialize());
   }
   return origin;
-}
-
-Origin continued(Origin before, const Origin& now) {
-  for (const auto& [name, hash] : now) {
-    if (!before[name].ends_with(hash)) before[name] += '+' + hash;
-  }
-  return before;
-}
-
-void write_origin(const Origin& origin, const Path& folder) {
-  write_json(folder / "origin.json", origin);
 }
 
 }  // namespace tapewalk

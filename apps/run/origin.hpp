@@ -18,9 +18,4 @@ Origin origin_of_program();
 // One that goes on from a checkpoint has its start_hash already, and its start may be gone.
 Origin origin_of(const Trainer& trainer, const Networks& networks, Trainer::Start start);
 
-// Of a run that other code went on with: "1f0c+77ab".
-Origin continued(Origin before, const Origin& now);
-
-void write_origin(const Origin& origin, const Path& folder);
-
 }  // namespace tapewalk

@@ -1,19 +1,14 @@
 #pragma once
 
-// A Reasoner's work into a run folder.
-
-#include "apps/run/reasoning_page.hpp"
 #include "apps/run/run.hpp"
+#include "language/reasoner.hpp"
 
 namespace tapewalk {
 
-struct ReasoningOutcome {
-  Summary summary;
-  std::optional<ReasoningResults> results{};  // If the run got to its end.
-};
+using OnReasoningStep = std::function<void(const Reasoner&, const Metrics&)>;  // Of either phase.
 
-// As train() does for a Trainer. on_step is called after each step of either phase.
-ReasoningOutcome reason(const ReasoningSettings& settings, const RunOptions& options = {},
-                        const std::function<void(const Reasoner&, const Metrics&)>& on_step = {});
+// A Reasoner's work into a run folder, as train() does a Trainer's.
+Summary reason(const ReasoningSettings& settings, const RunOptions& options = {},
+               const OnReasoningStep& on_step = {});
 
 }  // namespace tapewalk

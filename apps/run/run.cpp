@@ -2,6 +2,7 @@
 
 #include "apps/run/config.hpp"
 #include "apps/run/evaluations.hpp"
+#include "apps/run/log_charts.hpp"
 #include "apps/run/migrations.hpp"
 #include "apps/run/run_page.hpp"
 #include "base/parallel.hpp"
@@ -12,14 +13,14 @@ namespace {
 
 void log_episodes(const Trainer& trainer, Log& log) {
   double number = trainer.episodes() - std::ssize(trainer.batch().finished);
-  std::vector<Log::Cell> cells;
+  Metrics own;
   for (const Episode& episode : trainer.batch().finished) {
-    cells.clear();
+    own.clear();
     for (std::size_t i = 0; i < episode.metrics.size(); ++i) {
-      cells.push_back({trainer.environment().spec().metrics[i], episode.metrics[i]});
+      own.add(trainer.environment().spec().metrics[i], episode.metrics[i]);
     }
-    for (const auto& [name, value] : episode.info) cells.push_back({name, value});
-    log.add({++number, 1.0 * episode.step, episode.total_reward, 1.0 * episode.length}, cells);
+    for (const auto& [name, value] : episode.info) own.add(name, value);
+    log.add({++number, 1.0 * episode.step, episode.total_reward, 1.0 * episode.length}, own);
   }
 }
 
@@ -35,9 +36,17 @@ Summary train_in_folder(Trainer& trainer, Trainer::Start start, const RunOptions
     trainer.visit(state);
     evaluations->visit(state);
   };
+  bool is_finished = false;
+  const auto add_results = [&](Page& page, const Summary& summary, const History& history) {
+    if (is_finished) add_verdict(page, summary);
+    add_figures(page, summary);
+    if (!summary.eval_warning.empty()) page.banner(Page::Tone::bad, "", summary.eval_warning);
+    if (is_finished) add_replays(page, summary, trainer, options);
+    add_history(page, history, spec.solved_at, false);
+  };
   RunFolder folder({"train", fmt::format("{}-{}", spec.name, settings.algo.name),
                     fmt::format("{} on {}", settings.algo.title, settings.env), Plan(settings),
-                    origin_of(trainer, options.networks, start), progress, visit},
+                    origin_of(trainer, options.networks, start), progress, visit, add_results},
                    options);
   Log& episodes = folder.add_log("episodes.csv", {"episode", "step", "return", "length"});
   Log& updates = folder.add_log("updates.csv", {"update", "step"});
@@ -45,10 +54,10 @@ Summary train_in_folder(Trainer& trainer, Trainer::Start start, const RunOptions
   Summary& summary = folder.summary;
   summary.solved_at = spec.solved_at;
 
-  if (options.resume) {
-    folder.restore(upgraded_settings(read_choices(folder / "config.json"), settings.parts));
-  }
-  if (!folder.open()) return Summary::read(options.out);
+  const auto today = [&](const Choices& stored) {
+    return upgraded_settings(stored, settings.parts);
+  };
+  if (!folder.open(today)) return Summary::read(options.out);
   if (trainer.episodes_lost() > 0) {
     fmt::print(stderr,
                "{} did not repeat {} from the same seed and actions, so the run goes on with "
@@ -78,9 +87,7 @@ Summary train_in_folder(Trainer& trainer, Trainer::Start start, const RunOptions
     summary.failure = divergence.what();
     evaluations->save_best_so_far();
   }
-  if (options.with_report && !summary.was_interrupted && summary.failure.empty()) {
-    add_replays(folder.report, trainer, options);
-  }
+  is_finished = !summary.was_interrupted && summary.failure.empty();
   return folder.close();
 }
 

@@ -1,10 +1,10 @@
 #include "apps/run/run_folder.hpp"
 
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "apps/run/config.hpp"
 #include "apps/run/migrations.hpp"
-#include "base/text.hpp"
 #include "language/task.hpp"
 #include "nn/weights.hpp"
 #include "rl/training/storage/checkpoint.hpp"
@@ -29,20 +29,17 @@ bool may_change_on_resuming(const std::string& name) {
 }
 
 RunFolder::RunFolder(Run run, const RunOptions& options)
-    : run_(std::move(run)),
-      options_(options),
-      folder_(options.resume ? OutputFolder::reopen(options.out)
-                             : OutputFolder::create(options.out, run_.name)) {}
+    : run_(std::move(run)), options_(options), folder_(options.out, run_.name, options.resume) {}
 
 Log& RunFolder::add_log(const std::string& name, std::vector<std::string> first_columns) {
   return logs_.emplace_back(folder_ / name, std::move(first_columns));
 }
 
-void RunFolder::restore(Choices stored_settings) {
+// False if there is nothing left to do.
+bool RunFolder::restore(Choices stored) {
   const Choices settings = run_.settings.choices();
   const std::string name = folder_.path().string();
-  require(lasting(stored_settings) == lasting(settings), "{} holds a run with other settings",
-          name);
+  require(lasting(stored) == lasting(settings), "{} holds a run with other settings", name);
   const bool has_ended = exists(folder_ / "summary.json") && Summary::read(name).failure.empty();
 
   // Weights are saved after the checkpoint. Only a run that got to neither starts again.
@@ -52,7 +49,7 @@ void RunFolder::restore(Choices stored_settings) {
                 !exists(folder_ / "model.safetensors"),
             "the run in {} cannot go on, since its checkpoint.safetensors is gone{}", name,
             run_.command == "train" ? ". To start a new run from its policy, use --from" : "");
-    return;
+    return true;
   }
   TensorFile checkpoint = read_tensor_file(path);
   with_context(path.string(), [&] {
@@ -67,50 +64,51 @@ void RunFolder::restore(Choices stored_settings) {
   });
   for (Log& log : logs_) log.go_on_from(checkpoint.metadata);
   is_restored_ = true;
-  is_over_ = has_ended && stored_settings == settings;
-  run_.origin = continued(read_origin(folder_.path()), run_.origin);
+  if (has_ended && stored == settings) return false;
+
+  // A run that other code goes on with has both hashes: "1f0c+77ab".
+  for (const auto& [kind, hash] : std::exchange(run_.origin, read_origin(name))) {
+    if (!run_.origin[kind].ends_with(hash)) run_.origin[kind] += '+' + hash;
+  }
 
   // A new budget that is used up already ends the run here, and the config says what it took.
   const Progress done = run_.progress();
   for (const auto& [budget, value] : settings) {
-    if (!is_budget(budget) || value == stored_settings[budget] || done.fraction < 1) continue;
+    if (!is_budget(budget) || value == stored[budget] || done.fraction < 1) continue;
     require(!has_ended, "{} {}: the run has already taken that many", Field::flag_of(budget),
             value);
     run_.settings[budget].value = std::to_string(budget == "episodes"  ? done.episodes
                                                  : budget == "updates" ? done.updates
                                                                        : done.steps);
   }
+  return true;
 }
 
-bool RunFolder::open() {
-  if (is_over_) return false;
+bool RunFolder::open(const std::function<Choices(const Choices&)>& respell) {
+  if (options_.resume && !restore(respell(read_choices(folder_ / "config.json")))) return false;
   folder_.remove_drafts();
   std::filesystem::remove(folder_ / "summary.json");
   write_file(folder_ / "config.json", config_json(run_.settings), Durable::yes);
-  write_origin(run_.origin, folder_.path());
+  write_json(folder_ / "origin.json", run_.origin);
   for (Log& log : logs_) log.open();
   if (is_restored_) save_checkpoint();  // In today's form, before a log can gain a column.
-
-  if (options_.with_report) heartbeat_.emplace(folder_.path());
-  report.title = run_.title;
-  report.settings = settings_table(run_.settings);
+  if (options_.with_report) folder_.start_heartbeat();
   summary.out = folder_.path();
-  if (options_.program.empty()) return true;
-  Choices settings = run_.settings.choices();
-  const auto command = [&](std::vector<std::string> words) {
-    words.insert(words.begin(), {options_.program, run_.command});
-    words.insert(words.end(), options_.flags.begin(), options_.flags.end());
-    return shell_command(words);
-  };
-  report.command = command(flags_of(settings));
-  // A module's environment is named again, since a stored run cannot have it imported.
-  const auto resume = [&, env = settings["env"]](const Path& folder) {
-    if (std::ranges::count(env, ':') < 2) return command({"--resume", folder.string()});
-    return command({"--resume", folder.string(), "--env", env});
-  };
-  report.command_to_go_on = resume(absolute(folder_.path()));
-  summary.command_to_go_on = resume(folder_.path());
   return true;
+}
+
+std::string RunFolder::command(std::vector<std::string> flags) const {
+  if (options_.program.empty()) return "";
+  flags.insert(flags.begin(), {options_.program, run_.command});
+  flags.insert(flags.end(), options_.flags.begin(), options_.flags.end());
+  return shell_command(flags);
+}
+
+// A module's environment is named again, since a stored run cannot have it imported.
+std::string RunFolder::command_to_go_on(const Path& folder) const {
+  const std::string env = run_.settings.choices()["env"];
+  if (std::ranges::count(env, ':') < 2) return command({"--resume", folder.string()});
+  return command({"--resume", folder.string(), "--env", env});
 }
 
 void RunFolder::repeat(const std::function<bool()>& update,
@@ -120,18 +118,14 @@ void RunFolder::repeat(const std::function<bool()>& update,
   if (options_.on_start && done.fraction < 1) options_.on_start(folder_.path());
   const std::int64_t first_step = done.steps;
   const Stopwatch training;
-  Stopwatch since_saved;
-  double wait = options_.checkpoint_seconds;  // Longer if saving would take over 5% of the time.
-  Pacer pacer;
+  Pacer page, checkpoint{options_.checkpoint_seconds, 0.05, options_.checkpoint_seconds};
   const auto save = [&] {
-    since_saved = {};
     save_checkpoint();
     save_weights();
-    if (wait > 0) wait = std::max(options_.checkpoint_seconds, 20 * since_saved.seconds());
   };
   while (done.fraction < 1 && !summary.was_interrupted) {
-    if (since_saved.seconds() >= wait) save();
-    pacer.if_due([&] { show_progress(); });
+    checkpoint.if_due(save);
+    page.if_due([&] { show_progress(); });
     const bool may_go_on = update();
     done = run_.progress();
     if (options_.on_progress) options_.on_progress(done.fraction);
@@ -162,9 +156,16 @@ void RunFolder::guarded(const char* what, const std::function<void()>& work) {
 
 Summary RunFolder::close() {
   if (summary.was_interrupted && !options_.with_report) return summary;
-  take_stock();
-  report.progress.reset();
-  if (options_.with_report) report.page().write(folder_.path());
+  const History history = take_stock();
+  Page page(run_.title);
+  if (summary.was_interrupted) {
+    summary.command_to_go_on = command_to_go_on(folder_.path());
+    page.banner(Page::Tone::plain, "Stopped and saved.", "The run can go on from here.");
+    page.command(command_to_go_on(absolute(folder_.path())));
+  } else if (!summary.failure.empty()) {
+    page.banner(Page::Tone::bad, "This run diverged or failed.", summary.failure);
+  }
+  if (options_.with_report) write_page(page, history);
   if (!summary.was_interrupted) summary.write();  // Last, since it says that the run is over.
   return summary;
 }
@@ -177,9 +178,9 @@ void RunFolder::save_checkpoint() {
   Checkpoint::save(run_, notes, folder_ / "checkpoint.safetensors");
 }
 
-void RunFolder::take_stock() {
+History RunFolder::take_stock() {
   for (Log& log : logs_) log.flush();
-  const History& history = report.history = read_history(folder_.path(), summary.solved_at);
+  History history = read_history(folder_.path(), summary.solved_at);
   const History::Column* norms = history.find("gradient_norm");
   summary.steps = run_.progress().steps;
   summary.episodes = history.episodes;
@@ -187,18 +188,34 @@ void RunFolder::take_stock() {
   summary.recent_return = history.recent("return");
   summary.mean_gradient_norm = norms == nullptr ? NAN : norms->mean;
   summary.steps_to_solve = history.steps_to_solve;
+  return history;
 }
 
 void RunFolder::show_progress() {
   if (!options_.with_report) return;
-  take_stock();
+  const History history = take_stock();
   const double fraction = std::min(1.0, run_.progress().fraction);
-  report.progress = {fraction, time_left_.text(fraction)};
+  Page page(run_.title);
+  page.follow(fraction, fmt::format("{:.0f}% of the budget is used{}.", 100 * fraction,
+                                    time_left_.text(fraction)));
   try {
-    report.page().write(folder_.path());
+    write_page(page, history);
   } catch (const Failure&) {
     return;  // The run is worth more than its page. If the disk is full, its logs will say so.
   }
+}
+
+void RunFolder::write_page(Page page, const History& history) const {
+  run_.add_results(page, summary, history);
+  if (!options_.program.empty()) page.how_to_repeat(command(flags_of(run_.settings.choices())));
+  Table settings{{{"setting", "value", "meaning"}}};
+  for (Field each : run_.settings.list()) {
+    std::erase(each.help, '`');
+    if (each.is_stored) settings.rows.push_back({each.name, each.value, each.help});
+  }
+  page.heading("Settings");
+  page.table(settings);
+  page.write(folder_.path());
 }
 
 }  // namespace tapewalk

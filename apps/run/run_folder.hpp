@@ -2,12 +2,12 @@
 
 #include <deque>
 
+#include "apps/report/page.hpp"
 #include "apps/run/folder.hpp"
-#include "apps/run/heartbeat.hpp"
+#include "apps/run/history.hpp"
 #include "apps/run/log.hpp"
 #include "apps/run/origin.hpp"
 #include "apps/run/run.hpp"
-#include "apps/run/run_page.hpp"
 #include "apps/run/timing.hpp"
 
 namespace tapewalk {
@@ -18,7 +18,7 @@ struct Progress {
 };
 
 // The folder of a run of `train` or `reason`: its config, logs, checkpoint, page and summary. A run
-// adds its logs, and then calls restore() if it is resumed, open(), repeat() and close().
+// adds its logs, and then calls open(), repeat() and close().
 class RunFolder {
  public:
   struct Run {
@@ -27,17 +27,17 @@ class RunFolder {
     Origin origin;
     std::function<Progress()> progress;
     std::function<void(Archive&)> visit;  // Names all that a checkpoint holds.
+    std::function<void(Page&, const Summary&, const History&)> add_results;  // So far.
   };
   RunFolder(Run run, const RunOptions& options);
 
   Path operator/(const std::string& name) const { return folder_ / name; }
   Log& add_log(const std::string& name, std::vector<std::string> first_columns);
 
-  // Reads the checkpoint, or throws if the run cannot go on. It changes no file.
-  void restore(Choices stored_settings);
-
-  // False, with no file changed, if the run is over and nothing more is asked of it.
-  bool open();
+  // If the run is resumed, reads its checkpoint; `respell` gives its stored settings as `settings`
+  // would have them. No file is changed if it cannot go on, which throws, or if it is over and
+  // nothing more is asked of it, which gives false.
+  bool open(const std::function<Choices(const Choices&)>& respell);
 
   // Calls `update` until the budget is used or a stop is asked for, which a false from it does too.
   // Now and then, and at the end, saves a checkpoint and calls `save_weights`.
@@ -48,20 +48,22 @@ class RunFolder {
 
   Summary close();  // Writes the page, and the summary unless the run was stopped.
 
-  RunReport report;
-  Summary& summary = report.summary;
+  Summary summary;
 
  private:
+  bool restore(Choices stored);
+  std::string command(std::vector<std::string> flags) const;
+  std::string command_to_go_on(const Path& folder) const;
   void save_checkpoint();
-  void take_stock();
+  History take_stock();
   void show_progress();
+  void write_page(Page page, const History& history) const;
 
   Run run_;
   const RunOptions& options_;
-  const OutputFolder folder_;
-  std::optional<Heartbeat> heartbeat_;
+  OutputFolder folder_;
   std::deque<Log> logs_;
-  bool is_restored_ = false, is_over_ = false;
+  bool is_restored_ = false;
   TimeLeft time_left_;
 };
 

@@ -43,6 +43,7 @@ struct Summary {
   bool was_interrupted = false;
   std::string command_to_go_on{};
   bool is_task_at_fault = false;  // For the failure of a run of `reason`.
+  std::string text{};             // What a run of `reason` shows in a terminal.
 
   const std::optional<Evaluation>& scored() const {
     return acting == Acting::sample ? sampled : evaluation;

@@ -108,13 +108,18 @@ TEST_F(Command, AResavedLogGivesTheSameRunOrIsRefused) {
 
 TEST(Log, TakesANewColumnAndStillGoesBackToAnEarlierCheckpoint) {
   const ScratchFolder folder;
+  const auto metric = [](const char* name, double value) {
+    Metrics one;
+    one.add(name, value);
+    return one;
+  };
   Log::Notes notes;
   {
     Log log(folder / "log.csv", {"step"});
     log.open();
-    log.add({123456789}, std::vector<Log::Cell>{{"a", 0.1}});
+    log.add({123456789}, metric("a", 0.1));
     log.sync(notes);
-    log.add({2}, std::vector<Log::Cell>{{"B, c", -0.0}});
+    log.add({2}, metric("B, c", -0.0));
   }
   EXPECT_EQ(read_file(folder / "log.csv"), "step,a,\"b, c\"\n123456789,0.1,\n2,,0\n");
   Log log(folder / "log.csv", {"step"});

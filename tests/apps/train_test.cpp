@@ -22,9 +22,9 @@ TEST_F(Command, TrainWritesWhatItsSummarySays) {
 
 TEST_F(Command, TheTutorialPrintsItsFigures) {
   const Ended ended = succeed("tapewalk train --preset Tutorial");
-  EXPECT_THAT(ended.out, AllOf(HasSubstr("First log-probability: -0."), HasSubstr("200 episodes"),
-                               HasSubstr("last 20 returns"), HasSubstr("gradient norm"),
-                               HasSubstr("Evaluation")));
+  EXPECT_THAT(ended.out, AllOf(HasSubstr("First log-probability: -0."), HasSubstr("Episodes: 200"),
+                               HasSubstr("Last 20 training episodes: "), HasSubstr("gradient norm"),
+                               HasSubstr("The run's score is")));
   EXPECT_THAT(ended.err, AllOf(HasSubstr("100%"), Not(HasSubstr("\x1b"))));
 }
 
@@ -103,7 +103,7 @@ TEST_F(Command, WhateverAnEnvironmentThrowsLeavesItsRun) {
 
 TEST_F(Command, SmallReturnsKeepTheirDigits) {
   EXPECT_THAT(succeed("test_program train --env Tiny --algo ppo --steps 8000 --out a").out,
-              HasSubstr("Evaluation: 1e-06"));
+              HasSubstr("score is 1e-06"));
   EXPECT_THAT(succeed("test_program eval a").out, HasSubstr("mean return 1e-06"));
   EXPECT_THAT(succeed("test_program play a").out, HasSubstr("return 1e-06"));
 }
