@@ -1,6 +1,6 @@
 #pragma once
 
-// The commands. flags.cpp reads the flags, and calls one of them.
+// The commands. command_line.cpp reads the flags, and calls one of them.
 
 #include "apps/command/command_line.hpp"
 #include "apps/report/page.hpp"
@@ -14,7 +14,7 @@ namespace tapewalk {
 
 enum Status { succeeded = 0, failed = 1, bad_input = 2, interrupted = 130 };
 
-// What was typed. Each command has some of these, and flags.cpp says what they mean.
+// What was typed. Each command has some of these, and command_line.cpp says what they mean.
 struct Flags {
   std::string out;
   bool json = false;
@@ -66,8 +66,6 @@ struct Program {
 // must outlive it.
 Catalog catalog_of(const Program& program);
 
-Status dispatch(int argc, const char* const* argv, Program& program);
-
 Status train_command(const Program& program, const Flags& flags);
 Status reason_command(const Program& program, const Flags& flags);
 Status eval_command(const Program& program, const Flags& flags);
@@ -78,10 +76,9 @@ Status token_estimators_command(const Program& program, const Flags& flags);
 Status compare_command(const Program& program, const Flags& flags);
 Status report_command(const Program& program, const Flags& flags);
 Status reproduce_command(const Program& program, const Flags& flags);
+Status check_command(const Program& program, const Flags& flags);
 
-// Both throw at the first problem with the program's own environments. The command also applies a
-// Trainer's rules to its networks, and checks their gradients, which takes long on a large one.
-Status check_command(const Program& program);
+// Throws at the first problem with an environment of the program's own.
 void check_before_training(const Program& program, const Settings& settings);
 
 // How a command ends: with `json` if that was asked for, or else with `text` and where to look.

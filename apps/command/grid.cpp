@@ -6,6 +6,7 @@
 #include "apps/command/sweep.hpp"
 #include "apps/run/migrations.hpp"
 #include "apps/run/reasoning_run.hpp"
+#include "apps/run/run_folder.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 
@@ -62,7 +63,7 @@ Recipe training_recipe(const Program& program, const Settings& settings) {
     one.threads = 1;
     return train(*environment, one, how);
   };
-  const Origin origin = origin_of(trial, options.networks, Trainer::Start::afresh);
+  const Choices origin = origin_of(trial, options.networks, Trainer::Start::afresh);
   return {"train", Plan(settings), settings.threads, origin, options, run};
 }
 

@@ -1,15 +1,85 @@
+#include <cmath>
+#include <csignal>
+#include <cstdlib>
 #include <thread>
 
 #include "apps/command/commands.hpp"
 #include "apps/command/terminal.hpp"
-#include "apps/command/video.hpp"
 #include "apps/report/canvas.hpp"
-#include "apps/report/replay.hpp"
-#include "apps/report/table.hpp"
 #include "base/text.hpp"
 
 namespace tapewalk {
 namespace {
+
+// A GIF or a video, by the file's ending, which ffmpeg makes from frames of one size.
+class Video {
+ public:
+  Video(Path path, double frames_a_second)
+      : path_(std::move(path)), frames_a_second_(frames_a_second) {
+    with_context("the file's ending", [&] {
+      index_of_name(path_.extension().string(), {".gif", ".mp4", ".webm", ".mov", ".mkv"});
+    });
+    require(!exists(symlink_status(path_)), "{} is there already, and is never overwritten",
+            path_.string());
+    require(is_directory(absolute(path_).parent_path()), "there is no folder {}",
+            path_.parent_path().string());
+    require(
+        std::system("command -v ffmpeg >/dev/null") == 0,
+        "it needs ffmpeg, which is not on the PATH. Install it with `sudo apt install ffmpeg` or "
+        "`brew install ffmpeg`");
+  }
+
+  ~Video() {  // Removes a file that was not finished.
+    pipe_.reset();
+    std::error_code ignored;
+    if (!is_finished_) remove(path_, ignored);
+  }
+
+  void add(const RgbImage& image) {
+    require(frames_ == 0 || (image.width == latest_.width && image.height == latest_.height),
+            "the environment's frames change their size, which those of a video cannot");
+    latest_ = image;
+    if (frames_ == 0) start();
+    if (frames_++ % stride_ == 0) write_latest();
+  }
+
+  void finish() {
+    if ((frames_ - 1) % stride_ != 0) write_latest();
+    if (pclose(pipe_.release()) != 0 || file_size(path_) == 0) give_up();
+    is_finished_ = true;
+  }
+
+ private:
+  // A GIF gets a palette made for it, and at most the 50 frames a second that browsers show. Most
+  // players of video need yuv420p, and that needs even sides.
+  void start() {
+    std::signal(SIGPIPE, SIG_IGN);  // If ffmpeg ends early, a write fails in place of ending us.
+    const bool is_gif = folded(path_.extension().string()) == ".gif";
+    stride_ = std::llround(std::ceil(frames_a_second_ / (is_gif ? 50 : 60)));
+    const std::string command = shell_command(
+        {"ffmpeg", "-loglevel", "error", "-f", "rawvideo", "-pixel_format", "rgb24", "-video_size",
+         fmt::format("{}x{}", latest_.width, latest_.height), "-framerate",
+         fmt::format("{}", frames_a_second_ / stride_), "-i", "-", "-vf",
+         is_gif ? "split[a][b];[a]palettegen[p];[b][p]paletteuse"
+                : "pad=ceil(iw/2)*2:ceil(ih/2)*2,format=yuv420p",
+         "-n", "file:" + path_.string()});
+    pipe_.reset(popen(command.c_str(), "w"));
+    if (pipe_ == nullptr) give_up();
+  }
+
+  void write_latest() {
+    if (std::fwrite(latest_.rgb.data(), latest_.rgb.size(), 1, pipe_.get()) != 1) give_up();
+  }
+
+  [[noreturn]] void give_up() const { throw Failure("ffmpeg could not write " + path_.string()); }
+
+  Path path_;
+  double frames_a_second_;
+  RgbImage latest_;
+  std::int64_t frames_ = 0, stride_ = 1;  // Every stride_-th frame is kept, and the last.
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> pipe_{nullptr, pclose};
+  bool is_finished_ = false;
+};
 
 // The gauges in two columns, the actions' on the left.
 std::vector<std::string> gauge_lines(const Replay& names, const Replay::Frame& frame) {

@@ -21,34 +21,26 @@ std::vector<Reproduction> one_plot(const Program& /*program*/, const Random& ran
 
 std::vector<Reproduction> whole_homework(const Program& program, const Random& random) {
   std::mutex mutex;
-  Screen screen(stderr);
+  ProgressDisplay display;
   return cs285_homework(program.catalog, random, [&](int finished, int count) {
     const std::lock_guard lock(mutex);
-    if (!screen.is_terminal() && finished > 10 && finished < count) return;
-    screen.draw({fmt::format("{} of {} runs, the longest first", finished, count)});
+    display.show(1.0 * finished / count,
+                 [&] { return fmt::format("{} of {} runs, the longest first", finished, count); });
   });
 }
 
 std::string csv_of(const Reproduction& result) {
   Table table{{{"curve", result.x_label, result.y_label, "low", "high"}}};
   for (const Curve& curve : result.curves) {
-    const auto cell = [](const Sample& values, std::size_t i) {
-      return i < values.size() ? fmt::format("{}", values[i]) : "";
-    };
     for (std::size_t i = 0; i < curve.x.size(); ++i) {
-      table.rows.push_back({curve.name, cell(curve.x, i), cell(curve.y, i), cell(curve.low, i),
-                            cell(curve.high, i)});
+      const auto cell = [i](const Sample& all) {
+        return all.empty() ? "" : fmt::to_string(all[i]);
+      };
+      table.rows.push_back(
+          {curve.name, cell(curve.x), cell(curve.y), cell(curve.low), cell(curve.high)});
     }
   }
   return table.to_csv();
-}
-
-Table figures_of(const Reproduction& result) {
-  Table table{{{"figure", "ours", "known"}}};
-  for (const auto& [what, ours, known] : result.figures) {
-    table.rows.push_back({what, readable(ours), known});
-  }
-  return table;
 }
 
 constexpr Experiment experiments[] = {
@@ -84,7 +76,10 @@ Status reproduce_command(const Program& program, const Flags& flags) {
                                         result.x_label, result.y_label, result.curves});
       write_file(folder / (result.name + ".csv"), csv_of(result));
     }
-    if (!result.figures.empty()) page.table(figures_of(result));
+    Table table{{{"figure", "ours", "known"}}};
+    for (const auto& [what, ours, known] : result.figures)
+      table.rows.push_back({what, readable(ours), known});
+    if (!result.figures.empty()) page.table(table);
     page.paragraph(result.note);
   }
   return publish(program, flags, page, {}, folder.path());

@@ -5,7 +5,7 @@
 #include <mutex>
 #include <nlohmann/json.hpp>
 
-#include "apps/command/progress.hpp"
+#include "apps/command/terminal.hpp"
 #include "base/parallel.hpp"
 #include "base/text.hpp"
 

@@ -3,9 +3,8 @@
 #include <nlohmann/json.hpp>
 
 #include "apps/command/commands.hpp"
-#include "apps/command/progress.hpp"
+#include "apps/command/terminal.hpp"
 #include "apps/run/reasoning_run.hpp"
-#include "apps/run/run_page.hpp"
 #include "base/text.hpp"
 
 namespace tapewalk {
@@ -74,21 +73,15 @@ double first_log_prob(Trainer& trainer) {
 }
 
 std::string training_text(const Summary& summary, const Settings& settings) {
-  Page page("");
   if (summary.steps_trained == 0) {
-    page.paragraph(
-        fmt::format("Nothing was left to train: the run has used its budget. To go on, give "
-                    "--resume a larger one, such as --steps {}.",
-                    2 * summary.steps));
-  } else {
-    page.paragraph(fmt::format("Trained {} with {} for {}{} in {:.2f} s", settings.env,
-                               settings.algo.name,
-                               summary.steps_trained < summary.steps ? "the last " : "",
-                               counted(summary.steps_trained, "step"), summary.seconds));
+    return fmt::format(
+        "Nothing was left to train: the run has used its budget.\nTo go on, give --resume a larger "
+        "one, such as --steps {}.\n\n",
+        2 * summary.steps);
   }
-  add_figures(page, summary);
-  if (summary.solved_at) add_verdict(page, summary);
-  return page.take_text();
+  return fmt::format("Trained {} with {} for {}{} in {:.2f} s\n\n", settings.env,
+                     settings.algo.name, summary.steps_trained < summary.steps ? "the last " : "",
+                     counted(summary.steps_trained, "step"), summary.seconds);
 }
 
 }  // namespace
@@ -121,7 +114,7 @@ Status train_command(const Program& program, const Flags& flags) {
                "First log-probability: {:.4f} (of the first action; a fair coin gives -0.6931)\n",
                *first);
   }
-  return conclude(summary, flags, training_text(summary, settings));
+  return conclude(summary, flags, training_text(summary, settings) + results_text(summary));
 }
 
 Status reason_command(const Program& program, const Flags& flags) {

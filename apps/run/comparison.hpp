@@ -20,7 +20,7 @@ struct StoredRun {
   Summary summary{};  // If it is over.
   History history{};
   bool is_reasoning = false;  // A run of `reason`, not of `train`.
-  Choices origin{};           // See origin.hpp.
+  Choices origin{};           // See run_folder.hpp.
 
   // What it can be scored by, under the names that --metric takes.
   std::map<std::string, double> figures{};

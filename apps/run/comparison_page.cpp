@@ -1,7 +1,7 @@
 // A comparison for people.
 
 #include "apps/run/comparison.hpp"
-#include "apps/run/log_charts.hpp"
+#include "apps/run/history.hpp"
 #include "base/text.hpp"
 
 namespace tapewalk {

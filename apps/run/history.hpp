@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "apps/report/page.hpp"
 #include "base/files.hpp"
 #include "lab/statistics.hpp"
 
@@ -27,14 +28,24 @@ struct History {
   std::optional<double> steps_to_solve;  // When the mean of 20 returns first met the threshold.
 
   const Column* find(std::string_view name) const;  // Null if there is none.
-  double recent(std::string_view name) const;       // NaN if there is none.
+
+  // Adds the columns that come after "step".
+  void read(const Path& log, std::optional<double> solved_at = {}, bool is_growing = false);
 };
 
 // Reads episodes.csv and updates.csv, and evaluations.csv if it is there.
 History read_history(const Path& folder, std::optional<double> solved_at = {},
                      bool is_growing = false);
 
-// Reads any one log that has a column "step".
-History read_columns(const Path& log);
+// The chart of one column of the logs. Our own columns have a title; any other goes by its name.
+LineChart log_chart(const std::string& column, std::vector<Curve> curves,
+                    std::optional<double> solved_at, bool is_reasoning);
+
+// A section with a chart for each column of one run's logs.
+void add_history(Page& page, const History& history, std::optional<double> solved_at,
+                 bool is_reasoning);
+
+// Every column that any of the histories has, with the returns first.
+std::vector<std::string> charted_columns(const std::vector<const History*>& histories);
 
 }  // namespace tapewalk

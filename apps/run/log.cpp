@@ -10,7 +10,6 @@
 #include <utility>
 
 #include "apps/report/table.hpp"
-#include "apps/run/log_reader.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 

@@ -1,8 +1,7 @@
-#include "apps/run/log_reader.hpp"
-
 #include <algorithm>
 #include <cmath>
 
+#include "apps/run/log.hpp"
 #include "base/error.hpp"
 #include "base/text.hpp"
 

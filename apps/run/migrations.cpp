@@ -88,9 +88,9 @@ void upgrade_summary(Summary& summary, const std::string& env) {
 }
 
 // Up to 0.2 a run had no origin.json. Such runs are pooled with each other, and with no newer one.
-Origin read_origin(const Path& folder) {
+Choices read_origin(const Path& folder) {
   const Path path = folder / "origin.json";
-  return exists(path) ? read_choices(path) : Origin{{"program_hash", "unknown"}};
+  return exists(path) ? read_choices(path) : Choices{{"program_hash", "unknown"}};
 }
 
 // The commands that 0.1 printed made the runs, and no plan.

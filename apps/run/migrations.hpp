@@ -3,9 +3,9 @@
 // What earlier releases stored, brought up to today's form as it is read. No other code knows that
 // a file can be old.
 
-#include "apps/run/origin.hpp"
 #include "apps/run/summary.hpp"
 #include "nn/safetensors.hpp"
+#include "rl/training/plan.hpp"
 
 namespace tapewalk {
 
@@ -17,7 +17,7 @@ Choices upgraded_settings(const Choices& stored, const Parts& parts = {});
 void upgrade_checkpoint(TensorFile& checkpoint, const TensorFile& new_run, const Path& folder);
 void upgrade_summary(Summary& summary, const std::string& env);
 
-Origin read_origin(const Path& folder);
+Choices read_origin(const Path& folder);
 
 // Whether it has a comparison's runs, with or without their compare.json.
 bool holds_a_sweep(const Path& folder);

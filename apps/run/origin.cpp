@@ -1,7 +1,6 @@
-#include "apps/run/origin.hpp"
-
 #include <fstream>
 
+#include "apps/run/run_folder.hpp"
 #include "nn/weights.hpp"
 
 #ifdef __APPLE__
@@ -32,13 +31,13 @@ std::string hash_of_program() {
 
 }  // namespace
 
-Origin origin_of_program() {
+Choices origin_of_program() {
   static const std::string hash = hash_of_program();
   return {{"program_hash", hash}};
 }
 
-Origin origin_of(const Trainer& trainer, const Networks& networks, Trainer::Start start) {
-  Origin origin = origin_of_program();
+Choices origin_of(const Trainer& trainer, const Networks& networks, Trainer::Start start) {
+  Choices origin = origin_of_program();
   const EnvironmentSpec& spec = trainer.environment().spec();
   if (!spec.source_hash.empty()) origin["source_hash"] = hash_of(spec.source_hash);
   if (start == Trainer::Start::from_a_checkpoint) return origin;

@@ -1,6 +1,6 @@
 #include "apps/run/reasoning_run.hpp"
 
-#include "apps/run/log_charts.hpp"
+#include "apps/run/history.hpp"
 #include "apps/run/run_folder.hpp"
 #include "base/moments.hpp"
 #include "base/parallel.hpp"
@@ -105,7 +105,8 @@ Summary reason_in_folder(Reasoner& reasoner, const RunOptions& options,
     if (summary.accuracy) add_exams(page, before, after);
     add_history(page, grpo, std::nullopt, true);
     if (summary.accuracy) add_group(page, group);
-    const History imitation = read_columns(summary.out / "imitation.csv");
+    History imitation;
+    imitation.read(summary.out / "imitation.csv");
     if (const History::Column* loss = imitation.find("loss")) {
       page.heading("Imitation, which came first");
       page.chart("imitation", LineChart{"The loss on the examples",

@@ -37,4 +37,6 @@ bool may_change_on_resuming(const std::string& name);
 Summary train(const Environment& environment, const Settings& settings,
               const RunOptions& options = {});
 
+std::string results_text(const Summary& summary);  // As its page has them, for a terminal.
+
 }  // namespace tapewalk

@@ -181,11 +181,12 @@ void RunFolder::save_checkpoint() {
 History RunFolder::take_stock() {
   for (Log& log : logs_) log.flush();
   History history = read_history(folder_.path(), summary.solved_at);
+  const History::Column* returns = history.find("return");
   const History::Column* norms = history.find("gradient_norm");
   summary.steps = run_.progress().steps;
   summary.episodes = history.episodes;
   summary.gradient_steps = run_.progress().gradient_steps;
-  summary.recent_return = history.recent("return");
+  summary.recent_return = returns == nullptr ? NAN : returns->recent;
   summary.mean_gradient_norm = norms == nullptr ? NAN : norms->mean;
   summary.steps_to_solve = history.steps_to_solve;
   return history;

@@ -6,11 +6,20 @@
 #include "apps/run/folder.hpp"
 #include "apps/run/history.hpp"
 #include "apps/run/log.hpp"
-#include "apps/run/origin.hpp"
 #include "apps/run/run.hpp"
 #include "apps/run/timing.hpp"
 
 namespace tapewalk {
+
+// What decides a run beside its settings. Runs are pooled only if all of this agrees. Hashes by
+// name, as a run's origin.json has them:
+//   program_hash  of the running program's file, with every network and algorithm in it
+//   source_hash   of a Python environment's source
+//   start_hash    of the starting weights, where the program and the seed do not decide them
+Choices origin_of_program();
+
+// One that goes on from a checkpoint has its start_hash already, and its start may be gone.
+Choices origin_of(const Trainer& trainer, const Networks& networks, Trainer::Start start);
 
 struct Progress {
   std::int64_t steps, episodes, updates, gradient_steps;
@@ -24,7 +33,7 @@ class RunFolder {
   struct Run {
     std::string command, name, title;  // "train", "CartPole-v1-ppo", "PPO on CartPole-v1"
     Fields settings;
-    Origin origin;
+    Choices origin;
     std::function<Progress()> progress;
     std::function<void(Archive&)> visit;  // Names all that a checkpoint holds.
     std::function<void(Page&, const Summary&, const History&)> add_results;  // So far.

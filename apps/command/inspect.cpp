@@ -1,12 +1,23 @@
-// The commands that look at what is there: eval and envs.
+// The commands that look at what is there: eval, envs and check.
 
 #include <nlohmann/json.hpp>
 
 #include "apps/command/commands.hpp"
 #include "apps/report/table.hpp"
 #include "base/text.hpp"
+#include "envs/check.hpp"
+#include "nn/check.hpp"
+#include "rl/training/network_checks.hpp"
 
 namespace tapewalk {
+namespace {
+
+void require_right_physics(const Environment& environment, int steps) {
+  const Verdict physics = check_env(environment, steps);
+  require(bool(physics), "{}", physics.problem);
+}
+
+}  // namespace
 
 // With --sample, the sampled evaluation is the only one, and gives eval_return too.
 Status eval_command(const Program& program, const Flags& flags) {
@@ -56,6 +67,26 @@ Status envs_command(const Program& program, const Flags& /*flags*/) {
   fmt::print("{}\ngym:ID is any environment of Gymnasium, in the Python that --python names.\n",
              table.to_text());
   fmt::print("\nFor --env-option, with their defaults:\n{}", glossary_text(options));
+  return succeeded;
+}
+
+// Only a short look at the environment, since training checks all that it gives too. A Trainer
+// checks the networks.
+void check_before_training(const Program& program, const Settings& settings) {
+  const Environment& environment = environment_of(settings, program.catalog);
+  if (program.is_own(environment)) require_right_physics(environment, 1000);
+}
+
+// This also checks the networks' gradients, which takes long on a large one.
+Status check_command(const Program& program, const Flags& /*flags*/) {
+  const Catalog& own = program.extensions.environments;
+  const Networks& networks = program.extensions.networks;
+  for (const auto& environment : own.empty() ? Catalog{program.catalog[0]} : own) {
+    require_right_physics(*environment, 20'000);
+    Trainer trainer(*environment, {.algo = Algorithm::a2c}, networks);  // All that `train` checks.
+    check_networks(trainer.job(), *environment, check_module);
+    fmt::print("ok: {}{}\n", environment->spec().name, networks.any() ? ", and the networks" : "");
+  }
   return succeeded;
 }
 
