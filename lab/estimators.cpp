@@ -15,7 +15,7 @@ std::shared_ptr<Job> job_for(const Batch& batch) {
                                Settings{.algo = Algorithm::a2c, .normalize_observations = true});
 }
 
-Sequential standardizing_network(const Tensor& observations, Random& random) {
+Sequential standardizing_network(const Tensor& observations, Random random) {
   const int columns = observations.shape()[1];
   RunningMoments seen(columns);
   seen.add(observations);
@@ -27,33 +27,6 @@ Sequential standardizing_network(const Tensor& observations, Random& random) {
   return Sequential(standardize, mlp({columns, 32, 1}, Activation::tanh, random));
 }
 
-// A Critic that works on standardized observations and targets, so one recipe suits any problem.
-class FittedValues {
- public:
-  FittedValues(Batch batch, Random random)
-      : critic_(standardizing_network(batch.observations, random), 0, 1),
-        targets_(moments_of(batch.returns)) {
-    normalize(batch.returns);
-    const int epochs = std::max(2, 500'000 / batch.size());
-    Metrics unused;
-    for (int epoch = 0; epoch < epochs; ++epoch) {
-      critic_.optimizer->learning_rate = 1e-2 * std::pow(1 - 1.0 * epoch / epochs, 2);
-      critic_.fit(batch, unused, 1, 256);
-    }
-  }
-
-  void predict(Batch& batch) {
-    critic_.predict(batch);
-    for (Real& value : batch.baselines) {
-      value = targets_.mean + targets_.standard_deviation() * value;
-    }
-  }
-
- private:
-  Critic critic_;
-  Moments targets_;
-};
-
 struct FrozenBaseline : BaselineModel {
   explicit FrozenBaseline(ValueFunction fitted) : values(std::move(fitted)) {}
   void predict(Batch& batch, Returns /*kind*/) override { values(batch); }
@@ -62,6 +35,7 @@ struct FrozenBaseline : BaselineModel {
 
 }  // namespace
 
+// The critic works on standardized observations and targets, so one recipe suits any problem.
 ValueFunction fit_values(const Environment& environment, const Policy& policy, Returns kind,
                          const Random& random) {
   const Quota quota{.steps = 50'000};
@@ -69,8 +43,21 @@ ValueFunction fit_values(const Environment& environment, const Policy& policy, R
   Collector(environment, copies_for(quota, environment.spec()), random.stream(0))
       .collect_episodes(policy, quota, batch);
   compute_returns(batch, kind, 1);
-  const auto values = std::make_shared<FittedValues>(std::move(batch), random.stream(1));
-  return [values](Batch& rows) { values->predict(rows); };
+  const Moments targets = moments_of(batch.returns);
+  normalize(batch.returns);
+
+  const auto critic =
+      std::make_shared<Critic>(standardizing_network(batch.observations, random.stream(1)), 0, 1);
+  const int epochs = std::max(2, 500'000 / batch.size());
+  Metrics unused;
+  for (int epoch = 0; epoch < epochs; ++epoch) {
+    critic->optimizer->learning_rate = 1e-2 * std::pow(1 - 1.0 * epoch / epochs, 2);
+    critic->fit(batch, unused, 1, 256);
+  }
+  return [=](Batch& rows) {
+    critic->predict(rows);
+    for (Real& value : rows.baselines) value = targets.mean + targets.standard_deviation() * value;
+  };
 }
 
 // A baseline may learn from each batch, so every copy of the estimator makes its own.

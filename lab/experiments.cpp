@@ -27,8 +27,7 @@ Curve tutorial_run(bool broadcast, Random random) {
   Curve curve;
   while (!trainer.is_done()) {
     trainer.update();
-    curve.x.push_back(trainer.episodes());
-    curve.y.push_back(trainer.batch().finished[0].total_reward);
+    curve.add(trainer.episodes(), trainer.batch().finished[0].total_reward);
   }
   return curve;
 }

@@ -17,21 +17,16 @@ struct Reproduction {
   };
   std::vector<Figure> figures{};
   std::string note{};
-  std::string name = "figure",
-              title{};  // Of its files, and of its chart if that is one of several.
+  std::string name = "figure";  // Of its files.
+  std::string title{};          // Of its chart, if that is one of several.
 };
-
-// The mean of many runs' results, at 1, 2, 3, ... It is averaged over `window` places to plot well.
-Curve mean_curve(const std::string& name, const std::vector<Sample>& runs, int window);
 
 // textbook.cpp: from Sutton and Barto's "Reinforcement Learning: An Introduction", second edition.
 Reproduction gradient_bandit(const Random& random);         // Figure 2.5
 Reproduction corridor_step_sizes(const Random& random);     // Figure 13.1
 Reproduction corridor_with_baseline(const Random& random);  // Figure 13.2
-
-// tables.cpp: from the same.
-Reproduction cliff_walk(const Random& random);         // Example 6.6
-Reproduction maximization_bias(const Random& random);  // Figure 6.5
+Reproduction cliff_walk(const Random& random);              // Example 6.6
+Reproduction maximization_bias(const Random& random);       // Figure 6.5
 
 // experiments.cpp
 Reproduction tutorial_job(const Random& random);

@@ -13,17 +13,17 @@ namespace {
 // One setting of an experiment. Each seed gives a curve of the mean return in every batch, and one
 // of the critic's loss if there is a critic.
 struct Variant {
-  std::string name;
-  Settings settings;
-  std::vector<Curve> returns, value_losses;
+  std::string name, changes;
+  std::vector<Curve> returns{}, value_losses{};
 };
 
 struct Assignment {
   std::string name, title, env;
   std::string common;  // On top of the homework's plain REINFORCE.
-  std::vector<std::pair<std::string, std::string>> changes;  // Each variant's name and settings.
+  std::vector<Variant> variants;
   int seeds;
   void (*judge)(const std::vector<Variant>& variants, Reproduction& result);
+  std::string problem{};  // Why it had to be skipped, if it was.
 };
 
 // Two layers of 64, reward-to-go, no discount, and nothing annealed or normalized.
@@ -33,11 +33,9 @@ std::string verdict_on(const std::string& pass, bool is_met) {
   return pass + (is_met ? ": passed" : ": NOT passed");
 }
 
-double last_of(const Variant& variant) { return typical_curve("", variant.returns).y.back(); }
-
-void judge_cartpole(const std::vector<Variant>& variants, Reproduction& result) {
+void judge_cartpole(const std::vector<Variant>& /*variants*/, Reproduction& result) {
   double best = 0;
-  for (const Variant& variant : variants) best = std::max(best, last_of(variant));
+  for (const Curve& curve : result.curves) best = std::max(best, curve.y.back());
   result.figures.push_back({"the best last batch", best, verdict_on("200", best >= 199.5)});
 }
 
@@ -53,14 +51,11 @@ void judge_cheetah(const std::vector<Variant>& variants, Reproduction& result) {
   with_baseline.known = verdict_on("over 300", with_baseline.ours > 300);
 }
 
-void judge_lander(const std::vector<Variant>& variants, Reproduction& result) {
-  double best = -HUGE_VAL;
+void judge_lander(const std::vector<Variant>& /*variants*/, Reproduction& result) {
   for (const Curve& curve : result.curves) {
     result.figures.push_back({curve.name + ": best batch", std::ranges::max(curve.y), ""});
   }
-  for (const Variant& variant : variants) {
-    best = std::max(best, std::ranges::max(variant.returns[0].y));
-  }
+  const double best = std::ranges::max(result.figures, {}, &Reproduction::Figure::ours).ours;
   result.figures.push_back({"the best batch of all", best, verdict_on("over 150", best > 150)});
 }
 
@@ -77,7 +72,7 @@ void judge_pendulum(const std::vector<Variant>& variants, Reproduction& result) 
 
 // clang-format off
 std::vector<Assignment> assignments() {
-  const std::vector<std::pair<std::string, std::string>> estimators{
+  const std::vector<Variant> estimators{
       {"total", "returns=total"},
       {"total, normalized", "returns=total normalize_advantages=true"},
       {"to-go", ""},
@@ -105,20 +100,17 @@ std::vector<Assignment> assignments() {
 }
 // clang-format on
 
-void train_once(const Environment& environment, Variant& variant, int run, const Random& random) {
-  Settings settings = variant.settings;
+void train_once(const Environment& environment, Settings settings, Variant& variant, int run,
+                const Random& random) {
   settings.seed = random.stream(run).below(1 << 30);
-  Trainer trainer(environment, settings);
-  const auto add = [&](Curve& curve, double value) {
-    curve.x.push_back(static_cast<double>(trainer.steps()));
-    curve.y.push_back(value);
-  };
+  Trainer trainer(environment, settings.with(variant.changes));
   while (!trainer.is_done()) {
     const Metrics& metrics = trainer.update();
     Sample returns;
     for (const Episode& episode : trainer.batch().finished) returns.push_back(episode.total_reward);
-    add(variant.returns[run], mean_of(returns));
-    if (metrics.contains("value_loss")) add(variant.value_losses[run], metrics["value_loss"]);
+    variant.returns[run].add(trainer.steps(), mean_of(returns));
+    if (metrics.contains("value_loss"))
+      variant.value_losses[run].add(trainer.steps(), metrics["value_loss"]);
   }
 }
 
@@ -126,33 +118,53 @@ Curve summary_of(const std::string& name, const std::vector<Curve>& runs) {
   return runs.size() == 1 ? Curve{name, runs[0].x, runs[0].y} : typical_curve(name, runs);
 }
 
+void add_plots(const Assignment& done, std::vector<Reproduction>& plots) {
+  Reproduction& plot = plots.emplace_back(Reproduction{.x_label = "steps",
+                                                       .y_label = "mean return in the batch",
+                                                       .name = done.name,
+                                                       .title = done.title});
+  if (!done.problem.empty()) {
+    plot.note = "Skipped. " + done.problem;
+    return;
+  }
+  for (const Variant& each : done.variants)
+    plot.curves.push_back(summary_of(each.name, each.returns));
+  done.judge(done.variants, plot);
+  plot.note =
+      done.seeds == 1
+          ? "One seed of each, as the homework asks."
+          : fmt::format(
+                "The interquartile mean of {} seeds; the bands hold the middle half of them.",
+                done.seeds);
+  if (done.name != "cheetah") return;
+  plots.push_back({.x_label = "steps",
+                   .y_label = "mean squared error",
+                   .curves = {summary_of("baseline", done.variants[1].value_losses)},
+                   .name = "cheetah_baseline",
+                   .title = "HalfCheetah: the baseline's loss"});
+}
+
 }  // namespace
 
 std::vector<Reproduction> cs285_homework(const Catalog& catalog, const Random& random,
                                          const std::function<void(int, int)>& on_run) {
-  const std::vector<Assignment> all = assignments();
-  std::vector<std::vector<Variant>> variants(all.size());
-  std::vector<std::string> problems(all.size());
+  std::vector<Assignment> all = assignments();
   std::deque<std::function<void()>> runs;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    const Environment* environment = nullptr;
+  for (Assignment& each : all) {
     try {
-      environment = &find_environment(all[i].env, catalog);
-    } catch (const Error& error) {
-      problems[i] = error.what();
-      continue;
-    }
-    const Settings common = Settings{.env = all[i].env}.with(plain).with(all[i].common);
-    const std::vector<Curve> empty(all[i].seeds);
-    for (const auto& [name, changes] : all[i].changes) {
-      variants[i].push_back({name, common.with(changes), empty, empty});
-    }
-    for (Variant& variant : variants[i]) {
-      for (int run = 0; run < all[i].seeds; ++run) {
-        // The long runs go first, so that the short ones keep every core busy to the end.
-        runs.insert(all[i].seeds < 5 ? runs.begin() : runs.end(),
-                    [&, environment, run] { train_once(*environment, variant, run, random); });
+      const Environment* environment = &find_environment(each.env, catalog);
+      const Settings common = Settings{.env = each.env}.with(plain).with(each.common);
+      for (Variant& variant : each.variants) {
+        variant.returns = variant.value_losses = std::vector<Curve>(each.seeds);
+        for (int run = 0; run < each.seeds; ++run) {
+          // The long runs go first, so that the short ones keep every core busy to the end.
+          runs.insert(each.seeds < 5 ? runs.begin() : runs.end(), [&, environment, common, run] {
+            train_once(*environment, common, variant, run, random);
+          });
+        }
       }
+    } catch (const Error& error) {
+      each.problem = error.what();
     }
   }
 
@@ -163,34 +175,9 @@ std::vector<Reproduction> cs285_homework(const Catalog& catalog, const Random& r
     on_run(++finished, count);
     return run;
   });
-
-  std::vector<Reproduction> results;
-  for (std::size_t i = 0; i < all.size(); ++i) {
-    Reproduction result{.x_label = "steps",
-                        .y_label = "mean return in the batch",
-                        .name = all[i].name,
-                        .title = all[i].title};
-    for (const Variant& variant : variants[i]) {
-      result.curves.push_back(summary_of(variant.name, variant.returns));
-    }
-    if (problems[i].empty()) all[i].judge(variants[i], result);
-    result.note = !problems[i].empty() ? "Skipped. " + problems[i]
-                  : all[i].seeds == 1
-                      ? "One seed of each, as the homework asks."
-                      : fmt::format(
-                            "The interquartile mean of {} seeds; the bands hold the middle "
-                            "half of them.",
-                            all[i].seeds);
-    results.push_back(result);
-    if (all[i].judge == judge_cheetah && problems[i].empty()) {
-      results.push_back({.x_label = "steps",
-                         .y_label = "mean squared error",
-                         .curves = {summary_of("baseline", variants[i][1].value_losses)},
-                         .name = "cheetah_baseline",
-                         .title = "HalfCheetah: the baseline's loss"});
-    }
-  }
-  return results;
+  std::vector<Reproduction> plots;
+  for (const Assignment& each : all) add_plots(each, plots);
+  return plots;
 }
 
 }  // namespace tapewalk

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <numbers>
 #include <numeric>
 
 #include "base/error.hpp"
@@ -42,6 +43,13 @@ double length_of(const Sample& vector) {
   double length = 0;
   for (const double value : vector) length = std::hypot(length, value);
   return length;
+}
+
+double angle_between(const Sample& a, const Sample& b) {
+  const double lengths = length_of(a) * length_of(b);
+  const double product = std::inner_product(a.begin(), a.end(), b.begin(), 0.0);
+  const double cosine = lengths > 1e-12 ? product / lengths : 0;
+  return std::acos(std::clamp(cosine, -1.0, 1.0)) * 180 / std::numbers::pi;
 }
 
 double quantile(Sample sample, double fraction) {

@@ -12,6 +12,7 @@ namespace tapewalk {
 
 double mean_of(const Sample& sample);
 double length_of(const Sample& vector);
+double angle_between(const Sample& a, const Sample& b);  // In degrees; 90 if either is zero.
 
 // Interpolating between neighbours, as numpy.quantile does.
 double quantile(Sample sample, double fraction);

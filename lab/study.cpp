@@ -11,42 +11,31 @@
 namespace tapewalk {
 namespace {
 
-// The mean and spread of batch estimates, each weighed by its episodes.
-class Tally {
- public:
-  void add(const Direction& estimate, int episodes) {
-    entries_.resize(estimate.size());
-    ++batches_;
-    for (std::size_t i = 0; i < estimate.size(); ++i) entries_[i].add(estimate[i], episodes);
+// From the moments of each entry of the batches' estimates, weighed by their episodes.
+Measurement measurement_of(const std::string& name, const std::vector<Moments>& entries,
+                           int batches) {
+  Measurement measurement{name};
+  for (const Moments& entry : entries) {
+    const double variance = entry.variance * entry.count / (batches - 1);
+    measurement.mean.push_back(entry.mean);
+    measurement.variance += variance;
+    measurement.standard_error.push_back(std::sqrt(variance / entry.count));
   }
-
-  Measurement result(const std::string& name) const {
-    Measurement measurement{name};
-    for (const Moments& entry : entries_) {
-      const double variance = entry.variance * entry.count / (batches_ - 1);
-      measurement.mean.push_back(entry.mean);
-      measurement.variance += variance;
-      measurement.standard_error.push_back(std::sqrt(variance / entry.count));
-    }
-    return measurement;
-  }
-
- private:
-  std::vector<Moments> entries_;
-  double batches_ = 0;
-};
+  return measurement;
+}
 
 std::vector<Measurement> measure(const Environment& environment, Policy& policy,
                                  std::vector<Estimator> estimators, int episodes,
                                  const Random& random, int group = 1) {
   const std::vector<NamedParameter> parameters = policy.parameters();
   const int batch_episodes = group > 1 ? group : std::clamp(episodes / 100, 2, 10);
-  std::vector<Tally> tallies(estimators.size());
+  std::vector<std::vector<Moments>> entries(estimators.size());
+  int batches = 0;
   Collector collector(environment, copies_for({.episodes = batch_episodes}, environment.spec()),
                       random);
   Batch batch;
   Tape tape;
-  for (int left = episodes; left >= group; left -= batch_episodes) {
+  for (int left = episodes; left >= group; left -= batch_episodes, ++batches) {
     const int count = std::min(left, batch_episodes);
     collector.collect_episodes(policy, {.episodes = count, .group = group}, batch);
     tape.reset();
@@ -58,30 +47,28 @@ std::vector<Measurement> measure(const Environment& environment, Policy& policy,
       const Var objective = sum(log_prob * tape.constant(weights)) / count;
       require(std::isfinite(objective.item()), "{} gave a weight that is not finite",
               estimators[i].name);
-      tallies[i].add(direction_of(tape.backward(objective), parameters), count);
+      const Direction estimate = direction_of(tape.backward(objective), parameters);
+      entries[i].resize(estimate.size());
+      for (std::size_t j = 0; j < estimate.size(); ++j) entries[i][j].add(estimate[j], count);
     }
   }
   std::vector<Measurement> results(estimators.size());
   for (std::size_t i = 0; i < estimators.size(); ++i) {
-    results[i] = tallies[i].result(estimators[i].name);
+    results[i] = measurement_of(estimators[i].name, entries[i], batches);
   }
   return results;
 }
 
 void judge(Measurement& measured, const Measurement& truth) {
-  double product = 0;
   double worst = 0;  // In standard errors.
   for (std::size_t i = 0; i < truth.mean.size(); ++i) {
-    product += measured.mean[i] * truth.mean[i];
     const double gap = measured.mean[i] - truth.mean[i];
     const double rounding = 1e-4 * std::abs(truth.mean[i]) + 1e-6;
     measured.distance = std::hypot(measured.distance, gap);
     worst = std::max(worst, std::abs(gap) / std::hypot(measured.standard_error[i],
                                                        truth.standard_error[i], rounding));
   }
-  const double lengths = length_of(measured.mean) * length_of(truth.mean);
-  const double cosine = lengths > 1e-12 ? product / lengths : 0;
-  measured.angle = std::acos(std::clamp(cosine, -1.0, 1.0)) * 180 / std::numbers::pi;
+  measured.angle = angle_between(measured.mean, truth.mean);
   measured.is_biased = truth.mean.size() * std::erfc(worst / std::numbers::sqrt2) < 1e-4;
 }
 

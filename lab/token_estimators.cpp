@@ -1,7 +1,6 @@
 #include "lab/token_estimators.hpp"
 
 #include <cmath>
-#include <numbers>
 
 #include "autograd/backward.hpp"
 #include "autograd/ops/ops.hpp"
@@ -113,14 +112,9 @@ TokenEstimate estimate_on_tokens(const GroupAdvantages& variant) {
 
   const Sample truth = true_token_gradient();
   Sample error(Logit::logits);
-  Sample turn(Logit::logits);  // Between the two directions: a chord of the unit sphere.
-  for (int j = 0; j < Logit::logits; ++j) {
-    error[j] = mean[j] - truth[j];
-    turn[j] = mean[j] / length_of(mean) - truth[j] / length_of(truth);
-  }
+  for (int j = 0; j < Logit::logits; ++j) error[j] = mean[j] - truth[j];
   return {variant, mean, mean_square - length_of(mean) * length_of(mean),
-          length_of(error) / length_of(truth),
-          2 * std::asin(length_of(turn) / 2) * 180 / std::numbers::pi};
+          length_of(error) / length_of(truth), angle_between(mean, truth)};
 }
 
 std::vector<TokenEstimate> survey_on_tokens(int group_size) {

@@ -5,7 +5,7 @@
 
 #include "apps/command/commands.hpp"
 #include "apps/command/terminal.hpp"
-#include "apps/report/canvas.hpp"
+#include "apps/report/drawings.hpp"
 #include "base/text.hpp"
 
 namespace tapewalk {

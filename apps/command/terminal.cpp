@@ -9,7 +9,7 @@
 #include <ctime>
 #include <utility>
 
-#include "apps/report/canvas.hpp"
+#include "apps/report/drawings.hpp"
 #include "apps/report/table.hpp"
 #include "apps/run/history.hpp"
 

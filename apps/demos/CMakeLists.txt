@@ -8,7 +8,7 @@ set_tests_properties(Lesson.demo_gpt PROPERTIES PASS_REGULAR_EXPRESSION "and [23
 # Nothing else needs zlib, so a machine without it still builds the rest.
 find_package(ZLIB)
 if(ZLIB_FOUND)
-  tapewalk_program(demo_cnn SOURCES cnn.cpp fashion_mnist.cpp USES nn)
+  tapewalk_program(demo_cnn SOURCES cnn.cpp USES nn)
   target_link_libraries(demo_cnn PRIVATE CLI11::CLI11 ZLIB::ZLIB)
   add_dependencies(apps demo_cnn)
   add_test(NAME Lesson.demo_cnn_without_data COMMAND demo_cnn --data no-such-folder)

@@ -1,8 +1,8 @@
 // A convolutional network learns to tell ten kinds of clothing apart, in Fashion-MNIST.
 
-#include "apps/demos/demo.hpp"
-
 #include <numeric>
+
+#include "apps/demos/demo.hpp"
 #include "apps/demos/fashion_mnist.hpp"
 #include "nn/nn.hpp"
 

@@ -1,4 +1,3 @@
-# Only page.cpp writes files, and only replay.cpp needs more than base and envs.
 tapewalk_library(report USES rl SOURCES
   canvas.cpp chart.cpp drawings.cpp page.cpp replay.cpp replay_html.cpp svg.cpp table.cpp)
 tapewalk_cold(tapewalk_report)

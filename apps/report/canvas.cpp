@@ -1,8 +1,9 @@
-#include "apps/report/canvas.hpp"
+// Pictures as dots: for a terminal, and for a video.
 
 #include <algorithm>
 #include <cmath>
 
+#include "apps/report/drawings.hpp"
 #include "apps/report/svg.hpp"
 
 namespace tapewalk {

@@ -148,35 +148,33 @@ ChartAxis horizontal_axis(Sample values, Scale scale, double left) {
   return x;
 }
 
-// Bands and whiskers go under all the lines. data-points has "percent x y," for the readout.
+// Bands go under all the lines. A curve of one point is a dot, and its band a whisker. data-points
+// has "percent x y," for the readout.
 void add_curves(Layout& layout, const LineChart& chart, const ChartAxis& x, const ChartAxis& y,
                 bool with_readout) {
   std::string lines;
   for (int i = 0; i < std::ssize(chart.curves); ++i) {
     const Curve& curve = chart.curves[i];
     if (curve.x.empty()) continue;
-    const bool as_points = chart.as_points || curve.x.size() == 1;
-    const auto point = [&](char command, std::size_t k, const Sample& heights) {
-      return fmt::format("{}{:.1f} {:.1f}", command, x(curve.x[k]), y(heights[k]));
+    const bool is_dot = curve.x.size() == 1;
+    const auto extend = [&](std::string& path, std::size_t k, const Sample& heights) {
+      path +=
+          fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', x(curve.x[k]), y(heights[k]));
     };
     std::string line, band, points;
     for (std::size_t k = 0; k < curve.x.size(); ++k) {
-      const char command = as_points || k == 0 ? 'M' : 'L';
-      line += point(command, k, curve.y) + (as_points ? "h0" : "");
-      if (!curve.high.empty()) band += point(command, k, curve.high);
-      if (!curve.high.empty() && as_points) band += point('L', k, curve.low);
+      extend(line, k, curve.y);
+      if (!curve.high.empty()) extend(band, k, curve.high);
       if (!with_readout) continue;
       points += fmt::format("{:.3f} {:.9g} {:.6g},", 100 * x(curve.x[k]) / chart_width, curve.x[k],
                             curve.y[k]);
     }
-    if (!as_points) {
-      for (std::size_t k = curve.low.size(); k-- > 0;) band += point('L', k, curve.low);
-    }
+    for (std::size_t k = curve.low.size(); k-- > 0;) extend(band, k, curve.low);
     layout.shapes += fmt::format(
         R"(<g data-curve="{}"><path class="c{}" color="{}" {} d="{}"/></g>)", i, i % 7, palette(i),
-        as_points ? R"(stroke="currentColor")" : R"(fill="currentColor" opacity="0.18")", band);
+        is_dot ? R"(stroke="currentColor")" : R"(fill="currentColor" opacity="0.18")", band);
     lines += fmt::format("<g data-curve=\"{}\" data-points=\"{}\">{}</g>\n", i, points,
-                         curve_path(i, line, as_points ? 5 : 1.8));
+                         is_dot ? curve_path(i, line + "h0", 5) : curve_path(i, line, 1.8));
   }
   layout.shapes += lines;
 }
@@ -253,8 +251,7 @@ std::string LineChart::to_svg() const {
   for (int i = 0; i < std::ssize(curves); ++i) {
     if (!is_in_legend(curves[i])) continue;
     const double y = layout.bottom + line_height / 2;
-    layout.shapes +=
-        curve_path(i, fmt::format("M12 {}h{}", y, as_points ? 0 : 22), as_points ? 7 : 2.5);
+    layout.shapes += curve_path(i, fmt::format("M12 {}h22", y), 2.5);
     layout.paragraph(42, chart_width - 42 - padding, "start", curves[i].name);
   }
   layout.bottom += padding;

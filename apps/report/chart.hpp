@@ -17,7 +17,6 @@ struct LineChart {
   std::string title, x_label, y_label;
   std::vector<Curve> curves;
   Scale y_scale = Scale::linear;
-  bool as_points = false;             // Dots and whiskers in place of lines and bands.
   std::optional<double> solved_at{};  // The reward threshold, as a dashed line.
 
   std::string to_svg() const;

@@ -70,18 +70,6 @@ Strokes draw_mountain_car(std::span<const double> state, double goal) {
            Stroke::accent}};
 }
 
-Strokes draw_corridor(std::span<const double> state) {
-  Strokes picture;
-  for (int cell = 0; cell < 4; ++cell) {
-    const double x = 60 + 120 * cell;
-    picture.push_back({{{x, 120}, {x + 120, 120}, {x + 120, 240}, {x, 240}, {x, 120}},
-                       3,
-                       cell == 3 ? Stroke::goal : Stroke::scenery});
-  }
-  picture.push_back({{{120 + 120 * state[0], 180}}, 56, Stroke::accent});
-  return picture;
-}
-
 // The terrain, the flags, and the lander with its flames.
 Strokes draw_lander(std::span<const double> state) {
   using namespace lander;
@@ -152,7 +140,7 @@ const char* end_of_flight(std::span<const double> state, double reward) {
 }
 
 // A dot for each square of floor, and a disc for the goal, a hole, a cliff and the walker.
-Strokes draw_squares(const std::vector<std::string>& map, int walker) {
+Strokes draw_squares(const std::vector<std::string>& map, std::span<const double> state) {
   const int rows = static_cast<int>(map.size()), columns = static_cast<int>(map[0].size());
   const int side = std::min(picture_width / columns, picture_height / rows);
   const auto middle_of = [&](int cell) {
@@ -169,12 +157,13 @@ Strokes draw_squares(const std::vector<std::string>& map, int walker) {
                                             : Stroke::accent;
     picture.push_back({{middle_of(cell)}, std::round(side * (is_floor ? 0.12 : 0.85)), ink});
   }
-  picture.push_back({{middle_of(walker)}, std::round(side * 0.5), Stroke::body});
+  picture.push_back(
+      {{middle_of(static_cast<int>(state[0]))}, std::round(side * 0.5), Stroke::body});
   return picture;
 }
 
-Drawing drawing_of(const GridMdp& grid) {
-  return [map = grid.map()](auto state) { return draw_squares(map, static_cast<int>(state[0])); };
+Drawing drawing_of(const std::vector<std::string>& map) {
+  return [map](auto state) { return draw_squares(map, state); };
 }
 
 // The green disc is where the cue points. The policy sees that only from the first cell.
@@ -248,18 +237,18 @@ Scene scene_of(const std::string& environment) {
             "the tip passed the line"};
   }
   if (environment == "ShortCorridor") {
-    return {draw_corridor,
+    return {drawing_of({"S..G"}),
             "Reach the green cell. Each step costs 1. All cells look alike, and in the second one "
             "left and right are swapped.",
             "it reached the last cell"};
   }
   if (environment == "CliffWalking-v1") {
-    return {drawing_of(cliff_walking()),
+    return {drawing_of(cliff_walking().map()),
             "Reach the green square. Each step costs 1, and a fall costs 100 and starts over.",
             "it reached the goal"};
   }
   if (environment == "FrozenLake-v1") {
-    return {.drawing = drawing_of(frozen_lake()),
+    return {.drawing = drawing_of(frozen_lake().map()),
             .goal = "Reach the green square, which pays 1. Two moves in three slip to a side.",
             .cause = [](auto /*state*/, double reward) {
               return reward > 0 ? "it reached the goal" : "it fell into a hole";

@@ -63,4 +63,12 @@ std::string to_svg(const Stroke& stroke, const std::string& inside = "");
 // An <svg> for a page that has colours.css.
 std::string to_html(const Strokes& picture);
 
+// As dots, for a terminal: with Braille characters of 2 x 4 dots. Each returns a string for each
+// row. Of an image, the dots are whatever stands out from its usual brightness.
+std::vector<std::string> to_braille(const Strokes& picture, int columns, int rows);
+std::vector<std::string> to_braille(const RgbImage& image, int columns, int rows);
+
+// For a video: in the charts' colours, on white.
+RgbImage to_image(const Strokes& picture);
+
 }  // namespace tapewalk

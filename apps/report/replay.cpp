@@ -14,9 +14,10 @@ constexpr int max_gauges = 12;
 constexpr int max_replay_steps = 1000;
 constexpr std::size_t max_photo_bytes = 3 << 20;
 
-std::string first_few(const char* title, int count) {
-  return count <= max_gauges ? title
-                             : fmt::format("{}: the first {} of {}", title, max_gauges, count);
+Replay::Gauges first_few(const char* title, const std::vector<Replay::Gauge>& all) {
+  if (all.size() <= max_gauges) return {title, all};
+  return {fmt::format("{}: the first {} of {}", title, max_gauges, all.size()),
+          {all.begin(), all.begin() + max_gauges}};
 }
 
 std::string name_of(const std::vector<std::string>& names, const char* kind, int i) {
@@ -41,30 +42,26 @@ bool shows_probabilities(const Policy& policy) {
   return dynamic_cast<const CategoricalActions*>(policy.distribution.get()) != nullptr;
 }
 
-Replay::Gauges probability_gauges(const EnvironmentSpec& environment) {
+Replay::Gauges action_gauges(const EnvironmentSpec& environment, const Policy& policy) {
   const ActionSpace& space = environment.actions;
-  Replay::Gauges group{first_few("Action probabilities", space.size)};
-  for (int choice = 0, i = 0; choice < space.numbers(); ++choice) {
-    for (int option = 0; option < space.counts[choice] && i < max_gauges; ++option, ++i) {
-      const bool is_plain = space.numbers() == 1 || !environment.action_names.empty();
-      group.gauges.push_back({is_plain ? name_of(environment.action_names, "action", i)
-                                       : fmt::format("choice {}, option {}", choice, option),
-                              0, 1});
+  const std::vector<std::string>& names = environment.action_names;
+  std::vector<Replay::Gauge> gauges;
+  for (int i = 0; i < space.numbers(); ++i) {
+    if (space.is_continuous) {
+      gauges.push_back({name_of(names, "action", i), space.low[i], space.high[i]});
+    } else if (!shows_probabilities(policy)) {
+      gauges.push_back({fmt::format("choice {}", i), 0, space.counts[i] - 1.0});
+    } else {
+      for (int option = 0; option < space.counts[i]; ++option) {
+        const bool is_plain = space.numbers() == 1 || !names.empty();
+        gauges.push_back({is_plain ? name_of(names, "action", gauges.size())
+                                   : fmt::format("choice {}, option {}", i, option),
+                          0, 1});
+      }
     }
   }
-  return group;
-}
-
-Replay::Gauges action_gauges(const EnvironmentSpec& environment) {
-  const ActionSpace& space = environment.actions;
-  Replay::Gauges group{first_few("Most likely action", space.numbers())};
-  for (int i = 0; i < std::min(space.numbers(), max_gauges); ++i) {
-    group.gauges.push_back(
-        space.is_continuous ? Replay::Gauge{name_of(environment.action_names, "action", i),
-                                            space.low[i], space.high[i]}
-                            : Replay::Gauge{fmt::format("choice {}", i), 0, space.counts[i] - 1.0});
-  }
-  return group;
+  return first_few(shows_probabilities(policy) ? "Action probabilities" : "Most likely action",
+                   gauges);
 }
 
 std::vector<double> action_values(const ActionSpace& space, const Policy& policy, Var outputs) {
@@ -86,16 +83,12 @@ std::vector<double> action_values(const ActionSpace& space, const Policy& policy
 }  // namespace
 
 Replay Replay::of(const EnvironmentSpec& environment, const Policy& policy) {
-  Replay replay{
-      shows_probabilities(policy) ? probability_gauges(environment) : action_gauges(environment),
-      {first_few("Observation", environment.observation_size)}};
   const std::vector<std::string>& names = environment.observation_names;
-  for (int i = 0; i < std::min(environment.observation_size, max_gauges); ++i) {
-    const bool is_cell = environment.cells > 0 && names.empty();
-    replay.observation.gauges.push_back(
-        {is_cell ? "cell" : name_of(names, "observation", i), -HUGE_VAL, HUGE_VAL});
-  }
-  return replay;
+  const bool is_cell = environment.cells > 0 && names.empty();
+  std::vector<Gauge> seen(environment.observation_size, {"cell", -HUGE_VAL, HUGE_VAL});
+  for (int i = 0; i < std::ssize(seen) && !is_cell; ++i)
+    seen[i].label = name_of(names, "observation", i);
+  return {action_gauges(environment, policy), first_few("Observation", seen)};
 }
 
 std::string play_episode(const Environment& environment, const Policy& policy, const Scene& scene,

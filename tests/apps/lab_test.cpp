@@ -1,4 +1,4 @@
-#include "apps/report/canvas.hpp"
+#include "apps/report/drawings.hpp"
 #include "apps/report/page.hpp"
 #include "apps/run/config.hpp"
 #include "tests/apps/command.hpp"
