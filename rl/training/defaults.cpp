@@ -124,8 +124,8 @@ constexpr Tuned adjusted[] = {
     {"lstm", "a2c", "hidden=32,32 critic_lr=0 envs=16 rollout=32"},
     {"lstm", "ppo", "hidden=32,32 envs=16 rollout=128"},
 
-    {"cnn", "a2c", "steps=4e6 lr=2e-3 critic_lr=0 envs=16 rollout=16"},
-    {"cnn", "ppo", "steps=2e6 lr=2e-3 rollout=128 minibatch=256 epochs=2"},
+    {"cnn", "a2c", "steps=4e6 lr=4e-3 critic_lr=0 envs=32 rollout=16 lambda=0.9"},
+    {"cnn", "ppo", "steps=2e6 lr=4e-3 rollout=128 lambda=0.9 epochs=3"},
     {"cnn", "dqn", "steps=1e6 lr=5e-4 envs=4 rollout=2 minibatch=32 learning_starts=5000"},
 };
 // clang-format on
@@ -157,8 +157,9 @@ Settings for_images(Settings settings, const EnvironmentSpec& spec) {
   settings.hidden = {is_large ? 512 : 128};
   settings.activation = Activation::relu;
   settings.normalize_observations = !spec.is_byte_image;
+  settings.lr = 2e-3;
   settings = settings.with(row_for(adjusted, "cnn", settings.algo));
-  settings.lr = std::min(settings.lr, 2e-3) / (is_large ? 4 : 1);
+  if (is_large) settings.lr = std::min(settings.lr, 5e-4);
   if (!Plan(settings).contains("buffer")) return settings;
   const int bytes =
       spec.is_byte_image ? spec.observation_size / spec.frames : 8 * spec.observation_size;
