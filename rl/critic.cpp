@@ -82,13 +82,13 @@ void Critic::fit(const Batch& batch, const Tensor& targets, Metrics& metrics, in
   }
 }
 
-void require_nothing_shared(Module& policy, Module& critic) {
-  for (const NamedParameter& ours : policy.parameters()) {
+void require_nothing_shared(Module& other, Module& critic, const char* role) {
+  for (const NamedParameter& ours : other.parameters()) {
     for (const NamedParameter& theirs : critic.parameters()) {
       require(&ours.parameter->value() != &theirs.parameter->value(),
-              "the policy's {} and the critic's {} are one parameter, and they must share none. "
+              "the {}'s {} and the critic's {} are one parameter, and they must share none. "
               "Give each network a layer of its own",
-              ours.name, theirs.name);
+              role, ours.name, theirs.name);
     }
   }
 }

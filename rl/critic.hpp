@@ -16,6 +16,9 @@ struct CriticParts {
   int observation_size = 1;  // If it is told, large images are taken a few at a time.
 };
 
+// Throws if a weight is in both, also through tie(): two threads would step it at once.
+void require_nothing_shared(Module& other, Module& critic, const char* role = "policy");
+
 // V(s): a network that learns to predict the return from an observation. It shares nothing with
 // the policy, so the two can learn at the same time.
 class alignas(cache_line) Critic : public CriticParts {
@@ -44,6 +47,12 @@ class alignas(cache_line) Critic : public CriticParts {
   void fit(const Batch& batch, const Tensor& targets, Metrics& metrics, int epochs,
            int minibatch = Shape::max_size);
 
+  // As require_nothing_shared, but it looks only once.
+  void require_apart_from(Module& policy) {
+    if (apart_from_ != &policy) require_nothing_shared(policy, *network);
+    apart_from_ = &policy;
+  }
+
   // Calls state(name, part) for each part that learning changes.
   template <class State>
   void visit(State& state) {
@@ -58,14 +67,12 @@ class alignas(cache_line) Critic : public CriticParts {
   Var value(Var observations) const;
   void predict_next(Batch& batch);
 
+  const Module* apart_from_ = nullptr;
   CriticMemory memory_;
   Tape tape_;
   Shards shards_;
   BatchOrder minibatches_;
   std::vector<int> cut_rows_;
 };
-
-// Throws if a weight is in both, also through tie(): two threads would step it at once.
-void require_nothing_shared(Module& policy, Module& critic);
 
 }  // namespace tapewalk

@@ -2,6 +2,7 @@
 
 #include "base/parallel.hpp"
 #include "nn/losses.hpp"
+#include "rl/critic.hpp"
 
 namespace tapewalk {
 namespace {
@@ -39,7 +40,9 @@ Var as_op(const TwinCritics::One& critic, Var input) {
 }  // namespace
 
 TwinCritics::TwinCritics(const Policy& policy, Parts first, Parts second)
-    : critics{One(std::move(first)), One(std::move(second))}, encoder_(policy.encoder) {}
+    : critics{One(std::move(first)), One(std::move(second))}, encoder_(policy.encoder) {
+  require_nothing_shared(*critics[0].network, *critics[1].network, "other critic");
+}
 
 Var TwinCritics::joined(Var observations, Var actions) const {
   return concat({reshape(encoder_(observations), {actions.shape()[0], -1}), actions}, 1);

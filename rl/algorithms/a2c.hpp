@@ -36,6 +36,7 @@ inline void a2c_update(Actor& actor, Critic& critic, Batch& batch, const A2cOpti
                        Metrics& metrics) {
   critic.estimate_advantages(batch, options.lambda, metrics);
   actor.normalize_advantages(batch);
+  critic.require_apart_from(actor.policy);
   side_by_side([&] { a2c_improve_policy(actor, batch, metrics); },
                [&] { critic.fit(batch, metrics); });
 }

@@ -52,6 +52,7 @@ inline void ppo_update(Actor& actor, Critic& critic, Batch& batch, const PpoOpti
                        Metrics& metrics) {
   critic.estimate_advantages(batch, options.lambda, metrics);
   actor.normalize_advantages(batch);
+  critic.require_apart_from(actor.policy);
   side_by_side([&] { ppo_improve_policy(actor, batch, options, metrics); },
                [&] { critic.fit(batch, metrics, options.epochs, options.minibatch); });
 }

@@ -77,6 +77,7 @@ inline void trpo_update(Actor& actor, Critic& critic, Batch& batch, const TrpoOp
                         Metrics& metrics) {
   critic.estimate_advantages(batch, options.lambda, metrics);
   actor.normalize_advantages(batch);
+  critic.require_apart_from(actor.policy);
   side_by_side([&] { trpo_improve_policy(actor, batch, options, metrics); },
                [&] { critic.fit(batch, metrics, options.epochs, options.minibatch); });
 }

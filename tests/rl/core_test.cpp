@@ -118,5 +118,32 @@ TEST(Evaluate, GivesEveryPolicyTheSameLuck) {
   EXPECT_EQ(5 * score_of_always(0).steps, score_of_always(1).steps);
 }
 
+TEST(Core, NetworksThatLearnSideBySideShareNoWeight) {
+  const CartPole cartpole;
+  Random random(0);
+  const auto trunk = std::make_shared<Linear>(4, 4, random);
+  const auto on_trunk = [&](int outputs) {
+    Sequential network;
+    network.add(trunk);
+    network.add(Linear(4, outputs, random));
+    return network;
+  };
+  Policy policy(cartpole.spec(), on_trunk(2));
+  Actor actor(policy, 0.1);
+  Critic critic(on_trunk(1), 0.1, 0.9);
+  Batch batch = play(policy, cartpole, 1, random);
+  Metrics metrics;
+  const auto refusal = HasSubstr("must share none");
+  EXPECT_THAT(error_of([&] { a2c_update(actor, critic, batch, {}, metrics); }), refusal);
+  EXPECT_THAT(error_of([&] { ppo_update(actor, critic, batch, {}, metrics); }), refusal);
+  EXPECT_THAT(error_of([&] { trpo_update(actor, critic, batch, {}, metrics); }), refusal);
+
+  const auto parts = [&]() -> TwinCritics::Parts {
+    return {std::make_shared<Sequential>(on_trunk(1)),
+            std::make_shared<Sequential>(Linear(4, 4, random), Linear(4, 1, random)), nullptr};
+  };
+  EXPECT_THAT(error_of([&] { TwinCritics(policy, parts(), parts()); }), refusal);
+}
+
 }  // namespace
 }  // namespace tapewalk
