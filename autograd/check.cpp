@@ -88,8 +88,21 @@ class Prober {
   Tensor weights_;
 };
 
-Verdict compare_with_differences(const std::function<Var(Tape&)>& f,
-                                 const std::vector<NamedParameter>& parameters) {
+// A function whose result is f's gradient. The square makes the gradient that reaches f's rules
+// depend on the inputs, so that their use of it is differentiated too.
+VarFunction gradient_of(const VarFunction& f) {
+  return [f](const std::vector<Var>& inputs) {
+    const Var y = f(inputs);
+    const Var weighted = (y + square(y) / 4) * y.tape().constant(weights_for(y.shape()));
+    const Gradients gradients = y.tape().backward(sum(weighted));
+    return concat(vars_of(inputs, [&](Var x) { return reshape(gradients[x], {x.size()}); }));
+  };
+}
+
+}  // namespace
+
+Verdict check_gradients(const std::function<Var(Tape&)>& f,
+                        const std::vector<NamedParameter>& parameters) try {
   Tape tape;
   trap_all_but_masks(tape);
   const Var result = f(tape);
@@ -113,46 +126,25 @@ Verdict compare_with_differences(const std::function<Var(Tape&)>& f,
     }
   }
   return {};
+} catch (const Error& error) {
+  return {error.what()};
 }
 
-// A function whose result is f's gradient. The square makes the gradient that reaches f's rules
-// depend on the inputs, so that their use of it is differentiated too.
-VarFunction gradient_of(const VarFunction& f) {
-  return [f](const std::vector<Var>& inputs) {
-    const Var y = f(inputs);
-    const Var weighted = (y + square(y) / 4) * y.tape().constant(weights_for(y.shape()));
-    const Gradients gradients = y.tape().backward(sum(weighted));
-    std::vector<Var> parts;
-    parts.reserve(inputs.size());
-    for (const Var x : inputs) parts.push_back(reshape(gradients[x], {x.size()}));
-    return concat(parts);
-  };
-}
-
-}  // namespace
-
-Verdict check_gradients(const std::function<Var(Tape&)>& f,
-                        const std::vector<NamedParameter>& parameters) {
-  try {
-    return compare_with_differences(f, parameters);
-  } catch (const Error& error) {
-    return {error.what()};
+Verdict check_gradients(const VarFunction& f, const std::vector<Tensor>& inputs,
+                        std::vector<NamedParameter> parameters) {
+  std::vector<Parameter> held(inputs.begin(), inputs.end());
+  for (int i = 0; i < std::ssize(held); ++i) {
+    parameters.insert(parameters.begin() + i, {fmt::format("input {}", i), &held[i]});
   }
+  const auto on_tape = [&](Tape& tape) {
+    return f(vars_of(held, [&](const Parameter& input) { return tape.parameter(input); }));
+  };
+  return check_gradients(on_tape, parameters);
 }
 
 Verdict check_gradients(const VarFunction& f, const std::vector<Tensor>& inputs, int order) {
   require(!inputs.empty() && order >= 1, "check_gradients needs an input, and an order from 1 up");
-  std::vector<Parameter> held(inputs.begin(), inputs.end());
-  std::vector<NamedParameter> named;
-  named.reserve(held.size());
-  for (Parameter& input : held) named.push_back({fmt::format("input {}", named.size()), &input});
-  const auto on_tape = [&](Tape& tape) {
-    std::vector<Var> vars;
-    vars.reserve(held.size());
-    for (const Parameter& input : held) vars.push_back(tape.parameter(input));
-    return f(vars);
-  };
-  Verdict first = check_gradients(on_tape, named);
+  Verdict first = check_gradients(f, inputs, std::vector<NamedParameter>());
   if (!first || order == 1) return first;
   const Verdict next = check_gradients(gradient_of(f), inputs, order - 1);
   return {next ? "" : "in the gradient's own gradient, " + next.problem};

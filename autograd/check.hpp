@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <vector>
 
@@ -21,5 +22,16 @@ Verdict check_gradients(const VarFunction& f, const std::vector<Tensor>& inputs,
 // are passed over, and so are elements of the result that a mask has made -infinity.
 Verdict check_gradients(const std::function<Var(Tape&)>& f,
                         const std::vector<NamedParameter>& parameters);
+
+// The same for one that has both inputs and parameters, as a layer does.
+Verdict check_gradients(const VarFunction& f, const std::vector<Tensor>& inputs,
+                        std::vector<NamedParameter> parameters);
+
+// make(item) for each item: the arguments of a VarFunction.
+std::vector<Var> vars_of(const auto& items, const auto& make) {
+  std::vector<Var> vars;
+  std::ranges::transform(items, std::back_inserter(vars), make);
+  return vars;
+}
 
 }  // namespace tapewalk

@@ -1,5 +1,7 @@
 #include "autograd/inspect.hpp"
 
+#include <fmt/ranges.h>
+
 #include <algorithm>
 #include <array>
 #include <cmath>
@@ -11,11 +13,8 @@ namespace {
 std::string glimpse(Var x) {
   if (!x.tape().node(x).source.is_current()) return "(changed since)";
   if (x.shape().rank() == 0) return fmt::format("{:.4g}", x.item());
-  std::string text = "[";
-  for (int i = 0; i < std::min(x.size(), 4); ++i) {
-    text += fmt::format("{}{:.4g}", i == 0 ? "" : " ", x.values()[i]);
-  }
-  return text + (x.size() > 4 ? " ...]" : "]");
+  return fmt::format("[{:.4g}{}]", fmt::join(x.values().first(std::min(x.size(), 4)), " "),
+                     x.size() > 4 ? " ..." : "");
 }
 
 std::string gradient_of(Var x, const Gradients* gradients) {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
-#include <string_view>
+#include <map>
 
 #include "autograd/inspect.hpp"
 #include "autograd/speed/trace.hpp"
@@ -18,19 +18,7 @@ void require_right_gradients(const ModuleTrial& trial) {
     require(trial.module.is_training(), "in evaluation mode, one input gave two different outputs");
     return;
   }
-  std::vector<Parameter> inputs(trial.inputs.begin(), trial.inputs.end());
-  std::vector<NamedParameter> parameters = trial.module.parameters();
-  for (int i = 0; i < std::ssize(inputs); ++i) {
-    const std::string name = inputs.size() == 1 ? "the input" : fmt::format("input {}", i);
-    parameters.insert(parameters.begin() + i, {name, &inputs[i]});
-  }
-  const auto on_tape = [&](Tape& tape) {
-    std::vector<Var> vars;
-    vars.reserve(inputs.size());
-    for (const Parameter& input : inputs) vars.push_back(tape.parameter(input));
-    return trial.call(vars);
-  };
-  const Verdict verdict = check_gradients(on_tape, parameters);
+  const Verdict verdict = check_gradients(trial.call, trial.inputs, trial.module.parameters());
   require(bool(verdict), "{}", verdict.problem);
 }
 
@@ -54,15 +42,13 @@ bool are_alike(std::span<const Real> a, std::span<const Real> b, double toleranc
 }
 
 bool have_same_ops(const Tape& one, const Tape& other) {
-  if (one.size() != other.size()) return false;
-  for (int id = 0; id < one.size(); ++id) {
+  bool is_same = one.size() == other.size();
+  for (int id = 0; is_same && id < one.size(); ++id) {
     const Node &a = one.node(one.var(id)), &b = other.node(other.var(id));
-    if (std::string_view(a.op) != b.op || *a.shape != *b.shape ||
-        !std::ranges::equal(a.inputs, b.inputs, {}, &Var::id, &Var::id)) {
-      return false;
-    }
+    is_same = std::string_view(a.op) == b.op && *a.shape == *b.shape &&
+              std::ranges::equal(a.inputs, b.inputs, {}, &Var::id, &Var::id);
   }
-  return true;
+  return is_same;
 }
 
 Verdict ModuleTrial::judge(const std::function<void()>& checks) const {
@@ -88,12 +74,16 @@ Verdict ModuleTrial::judge(const std::function<void()>& checks) const {
 
 // The input is an op "rows", from which RowFlow starts.
 Var ModuleTrial::run(Tape& tape) const {
-  std::vector<Var> vars;
-  for (const Tensor& input : inputs) {
+  return call(vars_of(inputs, [&](const Tensor& input) {
     const auto copy = [&](std::span<Real> y) { std::ranges::copy(input, y.begin()); };
-    vars.push_back(tape.record("rows", input.shape(), {}, copy, no_gradient));
-  }
-  return call(vars);
+    return tape.record("rows", input.shape(), {}, copy, no_gradient);
+  }));
+}
+
+void ModuleTrial::watch(const std::function<void(Var x, std::string_view op)>& see) const {
+  Tape tape;
+  tape.on_record = [&](Var x) { see(x, tape.node(x).op); };
+  run(tape);
 }
 
 Tensor ModuleTrial::output() const {
@@ -124,34 +114,24 @@ std::vector<ModuleTrial> ModuleTrial::variations(double scale) const {
   return accepted;
 }
 
-// An error that is thrown as a node is recorded gains the path of the layer that is running.
 void ModuleTrial::require_all_visited() const {
   require(std::ranges::count(output(), infinity) == 0, "the output has +infinity in it");
   const std::vector<NamedParameter> listed = module.parameters();
-  std::vector<Noise*> noises;
-  for (const auto& [name, noise] : noises_of(module)) {
-    if (std::ranges::count(noises, noise) == 0) noises.push_back(noise);
-  }
-  const auto visited_draws = [&] {
-    std::uint64_t total = 0;
-    for (const Noise* noise : noises) total += noise->draws;
-    return total;
-  };
-  std::uint64_t draws = visited_draws();
-  Tape tape;
-  tape.on_record = [&](Var x) {
-    const Node& node = tape.node(x);
+  std::map<Noise*, std::uint64_t> draws_before;
+  for (const auto& [name, noise] : noises_of(module)) draws_before[noise] = noise->draws;
+  std::uint64_t unnamed_draws = 0;
+  watch([&](Var x, std::string_view op) {
     const auto owns = [&](const NamedParameter& each) {
-      return each.parameter->version().issued(node.source);
+      return each.parameter->version().issued(x.tape().node(x).source);
     };
-    require(std::string_view(node.op) != "parameter" || std::ranges::any_of(listed, owns),
+    require(op != "parameter" || std::ranges::any_of(listed, owns),
             "forward() uses a parameter of shape {} that visit() does not name, so it would be "
             "neither trained nor saved",
             x.shape());
-    draws += std::string_view(node.op) == "draw";
-  };
-  run(tape);
-  require(draws == visited_draws(),
+    unnamed_draws += op == "draw";
+  });
+  for (const auto& [noise, before] : draws_before) unnamed_draws -= noise->draws - before;
+  require(unnamed_draws == 0,
           "forward() draws from a Noise that visit() does not name, so it would not be saved. Add "
           "visitor.child(\"noise\", noise)");
 }
@@ -186,10 +166,7 @@ void ModuleTrial::require_claim_holds() const {
   Trace trace(true);
   std::vector<Tensor> held = inputs;
   const auto pass = [&](Tape& /*tape*/) {
-    std::vector<Var> vars;
-    vars.reserve(held.size());
-    for (const Tensor& input : held) vars.push_back(trace.input(input));
-    return call(vars);
+    return call(vars_of(held, [&](const Tensor& input) { return trace.input(input); }));
   };
   trace(pass);
   for (const ModuleTrial& other : variations()) {

@@ -1,7 +1,6 @@
-// check_policy_network. To name a layer, it throws from Tape::on_record while that layer runs.
+// check_policy_network.
 
 #include <algorithm>
-#include <string_view>
 
 #include "autograd/row_flow.hpp"
 #include "nn/trial.hpp"
@@ -21,11 +20,7 @@ constexpr const char* is_random =
     "sampling its actions, and --frames gives it the steps before";
 
 [[noreturn]] void refuse_at(const ModuleTrial& trial, int node, const char* problem) {
-  Tape tape;
-  tape.on_record = [&](Var x) {
-    require(x.id() != node, "at the op {}, {}", tape.node(x).op, problem);
-  };
-  trial.run(tape);
+  trial.watch([&](Var x, auto op) { require(x.id() != node, "at the op {}, {}", op, problem); });
   fail("{}", problem);
 }
 
@@ -34,14 +29,6 @@ ModuleTrial repeating(const ModuleTrial& from, int row, int rows) {
   Tensor input = Tensor::zeros(from.inputs[0].shape().with(0, rows));
   for (int i = 0; i < rows; ++i) std::ranges::copy(from.inputs[0].row(row), input.row(i).begin());
   return {from.module, from.call, {input}};
-}
-
-void require_no_draw(const ModuleTrial& trial) {
-  Tape tape;
-  trial.run(tape);
-  for (int id = 0; id < tape.size(); ++id) {
-    if (std::string_view(tape.node(tape.var(id)).op) == "draw") refuse_at(trial, id, is_random);
-  }
 }
 
 // As it will be called: on any number of rows, and with no gradients when it acts.
@@ -108,12 +95,6 @@ void require_no_op_across_rows(const ModuleTrial& trial) {
   }
 }
 
-// The trial with one of its rows replaced.
-ModuleTrial with_row(ModuleTrial trial, int row, std::span<const Real> numbers) {
-  std::ranges::copy(numbers, trial.inputs[0].row(row).begin());
-  return trial;
-}
-
 // For each node up to the output, whether the output was computed from it.
 std::vector<bool> nodes_used_by(Var output) {
   const Tape& tape = output.tape();
@@ -127,14 +108,23 @@ std::vector<bool> nodes_used_by(Var output) {
 }
 
 // For other ops, each row in turn is replaced. No number on the way to the output may change with
-// two of them. So a mixing shows where it happens, before a comparison or a ReLU can hide it.
-void require_no_number_of_two_rows(const ModuleTrial& base, std::span<const Real> other_row) {
+// two of them. So a mixing shows where it happens, before a comparison or a ReLU can hide it. What
+// is worked out in C++ shows only in the output: the result is whether its other rows stayed the
+// same.
+bool keeps_rows_apart(const ModuleTrial& base, std::span<const Real> other_row) {
   Tape before, after;
   const std::vector<bool> is_used = nodes_used_by(base.run(before));
+  const Tensor expected = base.output();
   std::vector<std::vector<bool>> has_changed(is_used.size());
+  bool others_stay = true;
   for (int row = 0; row < trial_rows; ++row) {
+    ModuleTrial changed = base;
+    std::ranges::copy(other_row, changed.inputs[0].row(row).begin());
     after.reset();
-    with_row(base, row, other_row).run(after);
+    const Tensor output = changed.run(after).tensor();
+    for (int i = 0; i < trial_rows; ++i) {
+      others_stay &= i == row || are_alike(expected.row(i), output.row(i), 1e-5);
+    }
     if (!have_same_ops(before, after)) continue;
     for (int id = 0; id < std::ssize(is_used); ++id) {
       const std::span<const Real> a = before.var(id).values(), b = after.var(id).values();
@@ -146,28 +136,18 @@ void require_no_number_of_two_rows(const ModuleTrial& base, std::span<const Real
       }
     }
   }
-}
-
-// What is worked out in C++ shows only in the output. There, replacing a row must change no other.
-void require_other_rows_stay(const ModuleTrial& base, std::span<const Real> other_row) {
-  const Tensor before = base.output();
-  for (const int row : {0, trial_rows - 1}) {
-    const Tensor after = with_row(base, row, other_row).output();
-    for (int i = 0; i < trial_rows; ++i) {
-      if (i != row && !are_alike(before.row(i), after.row(i), 1e-5)) refuse_mixing(base, -1);
-    }
-  }
+  return others_stay;
 }
 
 // Nor may a row's place or the size of the batch matter. The kernels round by both.
-void require_rows_as_alone(const ModuleTrial& base) {
+bool gives_rows_as_alone(const ModuleTrial& base) {
   const Tensor alone = repeating(base, 0, 1).output(), together = base.output();
   require(together.shape().rank() > 0 && together.shape()[0] == trial_rows,
           "it must give a row for each row, but turns {} into {}", base.inputs[0].shape(),
           together.shape());
-  for (int i = 0; i < trial_rows; ++i) {
-    if (!are_alike(alone, together.row(i), 1e-3)) refuse_mixing(base, -1);
-  }
+  bool is_alike = true;
+  for (int i = 0; i < trial_rows; ++i) is_alike &= are_alike(alone, together.row(i), 1e-3);
+  return is_alike;
 }
 
 }  // namespace
@@ -181,7 +161,8 @@ Verdict check_policy_network(Module& module, const Tensor& sample_rows) {
     const ModuleTrial base = repeating(sample, 0, trial_rows);
     module.eval();
     require_can_act(sample);
-    require_no_draw(sample);
+    sample.watch(
+        [](Var /*x*/, auto op) { require(op != "draw", "at the op draw, {}", is_random); });
     sample.require_all_visited();
     require_one_mode(base);
     require_no_op_across_rows(base);
@@ -190,9 +171,9 @@ Verdict check_policy_network(Module& module, const Tensor& sample_rows) {
     for (int row = 1; row < std::min(sample_rows.shape()[0], 4); ++row) {
       others.push_back(repeating(sample, row, 1));
     }
-    for (const ModuleTrial& other : others) require_no_number_of_two_rows(base, other.inputs[0]);
-    require_rows_as_alone(base);
-    for (const ModuleTrial& other : others) require_other_rows_stay(base, other.inputs[0]);
+    bool is_apart = gives_rows_as_alone(base);
+    for (const ModuleTrial& other : others) is_apart &= keeps_rows_apart(base, other.inputs[0]);
+    if (!is_apart) refuse_mixing(base, -1);
   });
 }
 

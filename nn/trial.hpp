@@ -18,6 +18,10 @@ struct ModuleTrial {
   Var run(Tape& tape) const;
   Tensor output() const;
 
+  // Shows each node as it is recorded. What see() throws gains the path of the layer that is
+  // running.
+  void watch(const std::function<void(Var x, std::string_view op)>& see) const;
+
   // The same with other numbers, for each of a few kinds that the module accepts. One whose input
   // is an index accepts few.
   std::vector<ModuleTrial> variations(double scale = 1) const;

@@ -88,7 +88,7 @@ TEST(Examples, PlantedErrorsAreLocated) {
   EXPECT_THAT(check_module(gru, input).message(),
               HasSubstr("shape [9,5] that visit() does not name"));
   MishWithoutChainRule activation;
-  EXPECT_THAT(check_module(activation, input).message(), HasSubstr("the input, index [0,0,0]"));
+  EXPECT_THAT(check_module(activation, input).message(), HasSubstr("input 0, index [0,0,0]"));
   OverwritingConv1d convolution(2, 3, 2, random);
   EXPECT_THAT(check_module(convolution, input).message(), HasSubstr("weight, index [0,0,0]"));
 }
