@@ -9,6 +9,7 @@ option(TAPEWALK_NATIVE "Compile the kernels for this processor only. What is ins
        ${TAPEWALK_DEVELOP})
 option(TAPEWALK_BOX2D "Build the lunar landers, which need Box2D 2.4" ON)
 option(TAPEWALK_UNITY "Compile each folder as one file, which builds several times faster" ON)
+option(TAPEWALK_WHEEL "Build only the Python module. pip sets this" OFF)
 option(TAPEWALK_WERROR "Treat warnings in Tapewalk's own code as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
@@ -31,6 +32,10 @@ add_subdirectory(autograd)
 add_subdirectory(nn)
 add_subdirectory(envs)
 add_subdirectory(rl)
+if(TAPEWALK_WHEEL)
+  add_subdirectory(apps/python)
+  return()
+endif()
 add_subdirectory(language)
 add_subdirectory(lab)
 if(EMSCRIPTEN)  # For a browser, the labs take the command's place: see docs/site.md.

@@ -1,6 +1,8 @@
 set(parallel parallel.cpp)
-if(EMSCRIPTEN)
+set(threads TBB::tbb)
+if(EMSCRIPTEN OR TAPEWALK_WHEEL)
   set(parallel parallel_serial.cpp)
+  set(threads "")
 endif()
 tapewalk_library(base SOURCES error.cpp fields.cpp files.cpp metrics.cpp ${parallel} random.cpp text.cpp)
 target_include_directories(tapewalk_base PUBLIC
@@ -8,7 +10,7 @@ target_include_directories(tapewalk_base PUBLIC
 target_compile_features(tapewalk_base PUBLIC cxx_std_20)
 target_compile_definitions(tapewalk_base PUBLIC $<$<BOOL:${TAPEWALK_DOUBLE}>:TAPEWALK_DOUBLE>)
 target_link_libraries(tapewalk_base PUBLIC fmt::fmt
-  PRIVATE TBB::tbb $<BUILD_INTERFACE:FastFloat::fast_float>)
+  PRIVATE ${threads} $<BUILD_INTERFACE:FastFloat::fast_float>)
 
 # ThreadSanitizer cannot see the synchronization inside a packaged oneTBB, so parallel.cpp is left
 # out of its view and declares the hand-overs itself. The work that it runs is still checked.

@@ -86,7 +86,7 @@ class Part:
         switches = self.length if self.kind == "MultiBinary" else 0
         self.counts: list[int] = layout.get("counts", [2] * switches)
         starts = layout.get("starts", [0] * len(self.counts))
-        self.starts = np.array(starts, float)
+        self.starts, self.has_starts = np.array(starts, float), any(starts)
         self.options = [range(start, start + count) for count, start in zip(self.counts, starts)]
         self.firsts = np.cumsum([0, *self.counts]).tolist()  # Where each choice's options begin.
         self.all_options = np.fromiter(itertools.chain(*self.options), float)
@@ -171,11 +171,11 @@ class Translation:
     def decoded(self, rows: Any) -> Any:
         """From rows of our numbers to actions of the space's own shape and dtype."""
         space = self.choices
-        if space.counts:
+        if space.has_starts:
             rows = rows + space.starts
         elif space.dtype == np.float64:  # A fixed number may be one that no float holds.
             rows = np.minimum(np.maximum(rows, space.low), space.high)
-        elif space.dtype.kind != "f":
+        elif space.dtype.kind != "f" and not space.counts:
             rows = rows.round()
         return rows.astype(space.dtype).reshape(-1, *space.shape)
 
