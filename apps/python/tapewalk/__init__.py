@@ -101,6 +101,7 @@ def load(path: str | os.PathLike[str], env: Any = None, *, seed: int | None = No
     stored = metadata(path)
     if "env" not in stored:
         raise ValueError(f"{path} is no policy that Tapewalk saved")
+    layout: Any  # As JSON, or parsed.
     if env is not None:
         layout = layout_of(_one_copy_of(env))
     else:
