@@ -150,11 +150,11 @@ TAPEWALK_INLINE Real cos(Real x) { return is_double ? std::cos(x) : shifted_sin(
 // exp. Past 7.5, tanh is 1 to within the rounding of that formula.
 TAPEWALK_INLINE Real tanh(Real x) {
   if constexpr (is_double) return std::tanh(x);
-  const Real p = polynomial(x * x, 1, 0.13383980494669118, 0.0034989963442246357,
-                            2.06612670608091e-05, 1.3419828316597437e-08);
-  const Real q = polynomial(x * x, 1, 0.4671730197662622, 0.02589020738688406,
-                            0.0003291038814234031, 7.804731957440865e-07);
-  return select(std::abs(x) > 7.5F, std::copysign(Real{1}, x), x * p / q);
+  const Real s = x * x;
+  const Real p =
+      (((0.0171944769F * s + 26.4727439F) * s + 4483.17298F) * s + 171485.46F) * s + 1281273.98F;
+  const Real q = (((s + 421.672241F) * s + 33172.4491F) * s + 598576.636F) * s + 1281273.98F;
+  return select(s > 7.5F * 7.5F, std::copysign(Real{1}, x), x * p / q);
 }
 
 // 1 / (1 + e^-x), written with e^-|x|, which cannot overflow.
