@@ -77,11 +77,6 @@ struct Matrix {
 // c [m,n] = start + a [m,k] b [k,n]. The start is null for zero, a bias with a step of 0, or c.
 void matmul(const Matrix& a, const Matrix& b, Rows<const Real> start, Rows<Real> c);
 
-// The same numbers, from a loop that leaves out a's zeros. matmul calls it where that pays, for a b
-// of this many columns.
-void sparse_matmul(const Matrix& a, const Matrix& b, Rows<const Real> start, Rows<Real> c);
-bool pays_to_skip_zeros(const Matrix& a, int columns);
-
 // c = a b + bias, where c has no gaps and the bias may be null.
 inline void matmul(const Matrix& a, const Matrix& b, const Real* bias, Real* c) {
   matmul(a, b, {bias, 0}, {c, b.columns});
@@ -91,25 +86,5 @@ inline void matmul(const Matrix& a, const Matrix& b, const Real* bias, Real* c) 
 inline void add_matmul(const Matrix& a, const Matrix& b, Rows<Real> c) {
   matmul(a, b, {c.data, c.step}, c);
 }
-
-// y = x weights^T + start, made ready to be run many times on new numbers in x: its loop is chosen
-// once, and the weights are copied into `room` as that loop reads them. x and y have no gaps.
-struct Product {
-  using Loop = void (*)(const Product&);
-
-  Product(const Matrix& x, const Matrix& weights, const Real* start, Real* y, Real* room);
-  static int room_for(const Matrix& weights) {
-    return weights.columns * row_step_of_copy(weights.transposed());
-  }
-  void operator()() const { loop(*this); }
-
-  static bool is_worth_copying(const Matrix& b) { return b.columns > 4; }
-  static int row_step_of_copy(const Matrix& b) { return (b.columns + 15) / 16 * 16; }
-
-  Matrix a, b;
-  const Real* bias;
-  Real* c;
-  Loop loop;
-};
 
 }  // namespace tapewalk::kernels

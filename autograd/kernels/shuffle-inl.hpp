@@ -1,5 +1,5 @@
-// What the matrix products share, which is mostly moving values between lanes. A processor shuffles
-// cheaply only inside blocks of 128 bits, so that works on squares of block x block values.
+// Moving values between lanes, for the matrix products. A processor shuffles cheaply only inside
+// blocks of 128 bits, so this works on squares of block x block values.
 #if defined(TAPEWALK_SHUFFLE_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef TAPEWALK_SHUFFLE_INL
 #undef TAPEWALK_SHUFFLE_INL
@@ -103,19 +103,6 @@ HWY_INLINE void pack(const Matrix& b, Rows<Real> copy) {
         b.data + at.start * b.column_step, b.column_step, at.count, b.rows,
         [=](int k, V row) HWY_ATTR { hn::Store(row, d, copy[k] + at.start); });
   });
-}
-
-// Where the sums start, from element (top, left) on.
-HWY_INLINE Rows<const Real> start_at(Rows<const Real> start, int top, int left) {
-  return {start.data == nullptr ? nullptr : start[top] + left, start.step};
-}
-
-// The length of each of the fewest equal parts, none above `most`. A sliver at the end, as in
-// 258 = 256 + 2, would cost a whole pass over c.
-HWY_INLINE int even_part(int length, int most) {
-  if (length <= most) return length;
-  const int parts = (length + most - 1) / most;
-  return (length + parts - 1) / parts;
 }
 
 }  // namespace tapewalk::kernels::HWY_NAMESPACE

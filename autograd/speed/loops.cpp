@@ -1,11 +1,13 @@
 #include "autograd/speed/loops.hpp"
 
+#include "autograd/kernels/product.hpp"
+
 namespace tapewalk::kernels {
 namespace {
 
 Matrix first_matrix(Factor factor) {
-  const Var x = factor.x;
-  const Matrix stored = Matrix::of(x.values().data(), x.shape()[-2], x.shape()[-1]);
+  const Shape& shape = factor.x.shape();
+  const Matrix stored = Matrix::of(factor.x.values().data(), shape[-2], shape[-1]);
   return factor.is_transposed ? stored.transposed() : stored;
 }
 
@@ -34,8 +36,8 @@ void affine(Var x, Var weight, Var bias, Out y) {
   const Real* biases = bias.values().data();
   if (Trace::of(tape) != nullptr && tape.node(weight).source != Version::permanent() &&
       weight.size() <= 1 << 18) {
-    Real* room = tape.scratch(Product::room_for(weights)).data();
-    return traced(tape, Product(inputs, weights, biases, y.data(), room));
+    Real* room = tape.scratch(PreparedProduct::room_for(weights)).data();
+    return traced(tape, PreparedProduct(inputs, weights, biases, y.data(), room));
   }
   traced(tape, [=] { matmul(inputs, weights.transposed(), biases, y.data()); });
 }

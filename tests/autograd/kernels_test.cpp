@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "autograd/kernels/loops.hpp"
+#include "autograd/kernels/product.hpp"
 #include "autograd/kernels/simd_math.hpp"
 #include "autograd/tensor.hpp"
 #include "base/parallel.hpp"
@@ -147,7 +148,7 @@ TEST_P(Kernel, SkippingZerosChangesNoBit) {
               n = sizes[10 + random_.below(4)], step = n + 3;
     std::vector<Real> a = draw(m * k), dense = a;
     for (int i = 0; i < m * k; ++i) {
-      if (random_.below(40) > 0) a[i] = 0, dense[i] = 1e-30;
+      if (random_.below(trial % 3 == 0 ? 40 : 4) > 0) a[i] = 0, dense[i] = 1e-30;
     }
     const std::vector<Real> b = draw(k * n);
     const auto left = [&](const std::vector<Real>& x) {
@@ -155,8 +156,6 @@ TEST_P(Kernel, SkippingZerosChangesNoBit) {
     };
     const Matrix right =
         trial % 4 < 2 ? Matrix::of(b.data(), n, k).transposed() : Matrix::of(b.data(), k, n);
-    ASSERT_TRUE(pays_to_skip_zeros(left(a), n));
-    ASSERT_FALSE(pays_to_skip_zeros(left(dense), n));
     std::vector<Real> skipped = draw(m * step), tiled = skipped;
     add_matmul(left(a), right, {skipped.data(), step});
     add_matmul(left(dense), right, {tiled.data(), step});
@@ -165,11 +164,33 @@ TEST_P(Kernel, SkippingZerosChangesNoBit) {
 }
 
 TEST_P(Kernel, ZeroTimesInfinityIsStillNan) {
-  std::vector<Real> a(20 * 20), b = draw(20 * 40), c(20 * 40, 1);
-  b[3 * 40 + 39] = infinity;
-  sparse_matmul(Matrix::of(a.data(), 20, 20), Matrix::of(b.data(), 20, 40), {}, {c.data(), 40});
-  EXPECT_EQ(c[38], 0);
-  EXPECT_TRUE(std::isnan(c[39]));
+  std::vector<Real> a(20 * 60), b = draw(60 * 60), c(20 * 60, 1);
+  b[3 * 60 + 59] = infinity;
+  matmul(Matrix::of(a.data(), 20, 60), Matrix::of(b.data(), 60, 60), nullptr, c.data());
+  EXPECT_EQ(c[58], 0);
+  EXPECT_TRUE(std::isnan(c[59]));
+}
+
+// In dense and sparse tiles, only once however deep the product is, and in each thread's part.
+TEST_P(Kernel, AnEpilogueIsAppliedToEachWholeSum) {
+  for (int trial = 0; trial < 80; ++trial) {
+    const int m = trial < 4 ? 600 : sizes[1 + random_.below(13)],
+              k = sizes[trial < 4 ? 13 : 1 + random_.below(13)],
+              n = sizes[trial < 4 ? 13 : 1 + random_.below(13)];
+    std::vector<Real> a = draw(m * k, 1), plain(m * n), c(m * n);
+    for (Real& number : a) number *= trial % 8 < 4 || random_.below(5) == 0;
+    const std::vector<Real> b = draw(k * n, 1), bias = draw(n), y = draw(m * n, 1);
+    const Matrix left = Matrix::of(a.data(), m, k), right = Matrix::of(b.data(), n, k).transposed();
+    matmul(left, right, bias.data(), plain.data());
+    matmul({left, right, {bias.data(), 0}, {c.data(), n}, Epilogue(1 + trial % 4), y.data()});
+    for (int i = 0; i < m * n; ++i) {
+      const double x = plain[i];
+      const double expected[] = {std::max(x, 0.0), std::tanh(x), y[i] > 0 ? x : 0,
+                                 x * (1 - y[i] * y[i])};
+      ASSERT_TRUE(agrees(c[i], expected[trial % 4], 10))
+          << m << " x " << k << " x " << n << ", trial " << trial;
+    }
+  }
 }
 
 TEST_P(Kernel, APreparedProductReadsEachNewInput) {
@@ -178,8 +199,8 @@ TEST_P(Kernel, APreparedProductReadsEachNewInput) {
     std::vector<Real> x(m * k), y(m * n), expected(m * n);
     const std::vector<Real> w = draw(n * k, 1), bias = draw(n);
     const Matrix inputs = Matrix::of(x.data(), m, k), weights = Matrix::of(w.data(), n, k);
-    std::vector<Real> room(Product::room_for(weights));
-    const Product product(inputs, weights, bias.data(), y.data(), room.data());
+    std::vector<Real> room(PreparedProduct::room_for(weights));
+    const PreparedProduct product(inputs, weights, bias.data(), y.data(), room.data());
     std::ranges::copy(draw(m * k, 1), x.begin());
     product();
     matmul(inputs, weights.transposed(), bias.data(), expected.data());
