@@ -1,5 +1,5 @@
 // A convolution is a matrix product: the weights, a row for each output channel, times the
-// unfolded image. The fused op unfolds one image at a time, so that it stays in the cache.
+// unfolded image. The fused op unfolds a little at a time, so that it stays in the cache.
 
 #include "nn/ops/convolution.hpp"
 
@@ -16,59 +16,50 @@ struct Unfolding {
     const Shape grid = window.places_in(op, images);
     channels = images[1], height = images[2], width = images[3], rows = grid[2], columns = grid[3];
     size = Shape(channels, window.height, window.width, rows, columns).size();
+    depth = channels * window.height * window.width, places = rows * columns;
   }
 
-  int depth() const { return channels * window.height * window.width; }
-  int places() const { return rows * columns; }
   int image_size() const { return channels * height * width; }
 
-  // Calls visit(in_image, in_matrix) with where each row of the matrix starts in both.
-  template <class Visit>
-  void for_each_row(const Visit& visit) const {
+  // Calls copy(in_image, in_matrix) with where each row of the matrix starts in both or, if the
+  // window skips pixels, assign(in_image, in_matrix) for each number.
+  template <class Copy, class Assign>
+  void for_each(const Copy& copy, const Assign& assign) const {
     for (int i = 0; i < window.height; ++i) {
       for (int j = 0; j < window.width; ++j) {
         for (int c = 0; c < channels; ++c) {
-          visit((c * height + i) * width + j,
-                ((c * window.height + i) * window.width + j) * places());
+          const int corner = (c * height + i) * width + j;
+          int next = ((c * window.height + i) * window.width + j) * places;
+          if (window.stride == 1) copy(corner, next);
+          for (int r = 0; r < rows && window.stride > 1; ++r) {
+            for (int s = 0; s < columns; ++s)
+              assign(corner + (r * width + s) * window.stride, next++);
+          }
         }
       }
     }
-  }
-
-  // Calls visit(in_image, in_matrix) for each number.
-  template <class Visit>
-  void for_each_number(const Visit& visit) const {
-    for_each_row([&](int in_image, int in_matrix) {
-      for (int i = 0; i < rows; ++i) {
-        for (int j = 0; j < columns; ++j) {
-          visit(in_image + (i * width + j) * window.stride, in_matrix++);
-        }
-      }
-    });
   }
 
   void unfold(const Real* image, Real* matrix) const {
-    if (window.stride > 1) {
-      return for_each_number([=](int from, int to) { matrix[to] = image[from]; });
-    }
-    for_each_row([&](int from, int to) {
-      kernels::copy_rows({image + from, width}, rows, columns, {matrix + to, columns});
-    });
+    for_each(
+        [&](int from, int to) {
+          kernels::copy_rows({image + from, width}, rows, columns, {matrix + to, columns});
+        },
+        [=](int from, int to) { matrix[to] = image[from]; });
   }
 
   // A pixel that was in several windows gets the sum from them all.
   void fold(const Real* matrix, Real* image) const {
     std::fill_n(image, image_size(), 0);
-    if (window.stride > 1) {
-      return for_each_number([=](int to, int from) { image[to] += matrix[from]; });
-    }
-    for_each_row([&](int to, int from) {
-      kernels::add_rows({matrix + from, columns}, rows, columns, {image + to, width});
-    });
+    for_each(
+        [&](int to, int from) {
+          kernels::add_rows({matrix + from, columns}, rows, columns, {image + to, width});
+        },
+        [=](int to, int from) { image[to] += matrix[from]; });
   }
 
   Window window;
-  int channels, height, width, rows, columns, size;
+  int channels, height, width, rows, columns, size, depth, places;
 };
 
 // It and unfold are each other's rule.
@@ -83,88 +74,137 @@ Var fold(Var x, const Shape& images, Window window) {
                 [=](const Backward& back) { return unfold(back.gradient, window); });
 }
 
-// Y = W U + b for each unfolded image U. With G = dL/dY: dL/dU = W^T G and dL/dW = G U^T.
-class Convolution {
+// x [count, rows, columns] -> y [count, columns, rows]
+Real* transpose_each(const Real* x, int count, int rows, int columns, Real* y) {
+  for (int at = 0; at < count * rows * columns; at += rows * columns) {
+    if (rows == 1) std::copy_n(x + at, columns, y + at);
+    if (rows > 1) kernels::transpose({x + at, columns}, rows, columns, {y + at, rows});
+  }
+  return y;
+}
+
+// The patches P [places, depth] are the unfolded image, transposed and with the channels last. A
+// row of a window is then one run of numbers, whatever the stride. With the weights in that order,
+// Y^T = P W^T + b. With G = dL/dY, whose zeros a product can skip: dL/dP = G^T W and dL/dW = G P.
+class Convolution : Unfolding {
  public:
-  Convolution(Var images, Var weight, Window window)
-      : images_(images),
+  Convolution(Var images, Var weight, Window sliding)
+      : Unfolding("conv2d", images.shape(), sliding),
+        images_(images),
         weight_(weight),
-        each_("conv2d", images.shape(), window),
-        outputs_(weight.shape()[0]) {}
+        outputs_(weight.shape()[0]),
+        rows_at_once_(std::clamp(100'000 / std::max(1, columns * depth), 1, rows)) {}
 
-  void forward(Var bias, std::span<Real> y) const {
-    const Real* images = images_.values().data();
-    const std::span<const Real> biases = bias.values();
-    const Matrix w = weights();
-    for_each_image(team(), [&](kernels::Task task, Real* unfolded) {
-      const std::span<Real> result = y.subspan(task.item * result_size(), result_size());
-      each_.unfold(images + task.item * each_.image_size(), unfolded);
-      kernels::repeat(biases, {outputs_, each_.places(), 1}, result);
-      kernels::add_matmul(w, matrix_of(unfolded), {result.data(), each_.places()});
+  // A few output channels would not fill the vectors of Y^T, so then it is Y = W U + b.
+  void forward(std::span<const Real> bias, Real* y) const {
+    if (window.stride == 1 && outputs_ < 32) {
+      const Matrix w = Matrix::of(weight_.values().data(), outputs_, depth);
+      return for_each_image(size, [&](kernels::Task task, const Real* image, Real* unfolded) {
+        Real* result = y + task.item * outputs_ * places;
+        unfold(image, unfolded);
+        kernels::repeat(bias, {outputs_, places, 1}, {result, bias.size() * places});
+        kernels::add_matmul(w, Matrix::of(unfolded, depth, places), {result, places});
+      });
+    }
+    const Real* w = transpose_each(weights().data, 1, outputs_, depth, scratch(weight_.size()));
+    for_each_image(room(), [&](kernels::Task task, const Real* image, Real* buffer) {
+      Real* result = buffer + room() - rows_at_once_ * columns * outputs_;
+      with_patches(image, buffer, [&](const Matrix& patches, int first) {
+        kernels::matmul(patches, Matrix::of(w, depth, outputs_), bias.data(), result);
+        kernels::transpose({result, outputs_}, patches.rows, outputs_,
+                           {y + task.item * outputs_ * places + first, places});
+      });
     });
   }
 
-  // After a max-pool, most of G is 0. A product skips the zeros of its left factor only, so it then
-  // works on the transposes.
-  void image_gradient(const Real* g, std::span<Real> dx) const {
+  void image_gradient(const Real* g, Real* dx) const {
     const Matrix w = weights();
-    for_each_image(team(), [&](kernels::Task task, Real* unfolded) {
-      const Matrix gradient = result_of(g, task.item);
-      if (kernels::pays_to_skip_zeros(gradient.transposed(), w.columns)) {
-        Real* transposed = unfolded + each_.size;
-        kernels::matmul(gradient.transposed(), w, nullptr, transposed);
-        kernels::transpose({transposed, w.columns}, gradient.columns, w.columns,
-                           {unfolded, gradient.columns});
-      } else {
-        kernels::matmul(w.transposed(), gradient, nullptr, unfolded);
+    for_each_image(room(), [&](kernels::Task task, const Real* /*image*/, Real* pixels) {
+      Real* patches = pixels + aligned(image_size());
+      std::fill_n(pixels, image_size(), 0);
+      for (int top = 0; top < rows; top += rows_at_once_) {
+        const int count = std::min(rows_at_once_, rows - top) * columns;
+        kernels::matmul(part_of(g, task.item, top * columns, count).transposed(), w, nullptr,
+                        patches);
+        for_each_run(top, pixels, patches, [&](auto in_image, auto in_patches) {
+          kernels::add_rows({in_patches.data, depth}, columns, window.width * channels, in_image);
+        });
       }
-      each_.fold(unfolded, dx.data() + task.item * each_.image_size());
+      transpose_each(pixels, 1, height * width, channels, dx + task.item * image_size());
     });
   }
 
-  // A dense G is summed as U G^T, which leaves only the small G to be transposed for each image.
-  void weight_gradient(const Real* g, std::span<Real> dw) const {
-    const Real* images = images_.values().data();
-    const kernels::Team workers = team();
-    const int size = static_cast<int>(dw.size());
-    const bool is_sparse =
-        images_.shape()[0] > 0 && kernels::pays_to_skip_zeros(result_of(g, 0), each_.depth());
-    const std::span<Real> sums = images_.tape().scratch((workers.pieces() + 1) * dw.size());
-    std::ranges::fill(sums, 0);
-    for_each_image(workers, [&](kernels::Task task, Real* unfolded) {
-      each_.unfold(images + task.item * each_.image_size(), unfolded);
-      const Matrix u = matrix_of(unfolded), gradient = result_of(g, task.item);
-      Real* sum = sums.data() + task.piece * dw.size();
-      if (is_sparse) return kernels::add_matmul(gradient, u.transposed(), {sum, u.rows});
-      kernels::add_matmul(u, gradient.transposed(), {sum, outputs_});
+  void weight_gradient(const Real* g, Real* dw) const {
+    const std::size_t each = weight_.size(), pieces = team().pieces();
+    Real *sums = scratch(pieces * each), *total = scratch(each);
+    std::fill_n(sums, pieces * each, 0);
+    for_each_image(room(), [&](kernels::Task task, const Real* image, Real* buffer) {
+      with_patches(image, buffer, [&](const Matrix& patches, int first) {
+        kernels::add_matmul(part_of(g, task.item, first, patches.rows), patches,
+                            {sums + task.piece * each, depth});
+      });
     });
-    const std::span<Real> total = is_sparse ? dw : sums.last(size);
-    kernels::sum(sums, {1, workers.pieces(), size}, total);
-    if (is_sparse) return;
-    kernels::transpose({total.data(), outputs_}, each_.depth(), outputs_,
-                       {dw.data(), each_.depth()});
+    kernels::sum({sums, pieces * each}, {1, team().pieces(), weight_.size()}, {total, each});
+    transpose_each(total, outputs_, window.height * window.width, channels, dw);
   }
 
  private:
-  int result_size() const { return outputs_ * each_.places(); }
-  Matrix weights() const { return Matrix::of(weight_.values().data(), outputs_, each_.depth()); }
-  Matrix matrix_of(const Real* u) const { return Matrix::of(u, each_.depth(), each_.places()); }
-  Matrix result_of(const Real* all, int image) const {
-    return Matrix::of(all + image * result_size(), outputs_, each_.places());
+  static int aligned(int count) { return (count + 15) / 16 * 16; }
+  Real* scratch(std::size_t count) const { return images_.tape().scratch(count).data(); }
+  kernels::Team team() const { return {images_.shape()[0], std::int64_t{outputs_} * size}; }
+
+  // For an image, the patches of `rows_at_once_` rows of places, and their results.
+  int room() const {
+    return aligned(image_size()) + aligned(rows_at_once_ * columns * (depth + outputs_));
   }
 
-  kernels::Team team() const { return {images_.shape()[0], std::int64_t{outputs_} * each_.size}; }
+  Matrix weights() const {
+    Real* w = scratch(weight_.size());
+    transpose_each(weight_.values().data(), outputs_, channels, window.height * window.width, w);
+    return Matrix::of(w, outputs_, depth);
+  }
+
+  Matrix part_of(const Real* g, int image, int first, int count) const {
+    return {g + image * outputs_ * places + first, outputs_, count, places, 1};
+  }
 
   template <class Work>
-  void for_each_image(const kernels::Team& workers, const Work& work) const {
-    const std::size_t size = std::size_t{2} * each_.size;  // And room for its transpose.
-    const std::span<Real> buffers = images_.tape().scratch(workers.workers() * size);
-    workers.run([&](kernels::Task task) { work(task, buffers.data() + task.worker * size); });
+  void for_each_image(std::size_t room_each, const Work& work) const {
+    const Real* images = images_.values().data();
+    Real* buffers = scratch(team().workers() * room_each);
+    team().run([&](kernels::Task task) {
+      work(task, images + task.item * image_size(), buffers + task.worker * room_each);
+    });
+  }
+
+  // Calls visit(in_image, in_patches) with the runs of one row of the window at one row of places.
+  template <class Visit>
+  void for_each_run(int top, Real* pixels, Real* patches, const Visit& visit) const {
+    for (int r = top; r < std::min(rows, top + rows_at_once_); ++r, patches += columns * depth) {
+      for (int i = 0; i < window.height; ++i) {
+        visit(kernels::Rows<Real>{pixels + (r * window.stride + i) * width * channels,
+                                  window.stride * channels},
+              kernels::Rows<Real>{patches + i * window.width * channels, depth});
+      }
+    }
+  }
+
+  // Calls use(patches, first place) for each part of P.
+  template <class Use>
+  void with_patches(const Real* image, Real* pixels, const Use& use) const {
+    transpose_each(image, 1, channels, height * width, pixels);
+    Real* patches = pixels + aligned(image_size());
+    for (int top = 0; top < rows; top += rows_at_once_) {
+      for_each_run(top, pixels, patches, [&](auto in_image, auto in_patches) {
+        kernels::copy_rows({in_image.data, in_image.step}, columns, window.width * channels,
+                           in_patches);
+      });
+      use(Matrix::of(patches, std::min(rows_at_once_, rows - top) * columns, depth), top * columns);
+    }
   }
 
   Var images_, weight_;
-  Unfolding each_;
-  int outputs_;
+  int outputs_, rows_at_once_;
 };
 
 }  // namespace
@@ -193,7 +233,7 @@ Var unfold(Var images, Window window) {
       each.unfold(images.values().data() + n * each.image_size(), y.data() + n * each.size);
     }
   };
-  return record("unfold", {batch, each.depth(), each.places()}, {images}, forward,
+  return record("unfold", {batch, each.depth, each.places}, {images}, forward,
                 [=](const Backward& back) { return fold(back.gradient, images.shape(), window); });
 }
 
@@ -212,10 +252,10 @@ Var conv2d(Var images, Var weight, Var bias, Integer stride) {
   };
 
   const Convolution convolution(images, weight, window);
-  const auto forward = [&](std::span<Real> y) { convolution.forward(bias, y); };
+  const auto forward = [&](std::span<Real> y) { convolution.forward(bias.values(), y.data()); };
   const auto gradient = [=](const Backward& back, std::span<Real> dx) {
-    if (back.input == 0) convolution.image_gradient(back.gradient.values().data(), dx);
-    if (back.input == 1) convolution.weight_gradient(back.gradient.values().data(), dx);
+    if (back.input == 0) convolution.image_gradient(back.gradient.values().data(), dx.data());
+    if (back.input == 1) convolution.weight_gradient(back.gradient.values().data(), dx.data());
     if (back.input == 2) {
       const kernels::Around channels = around(shape, 1);
       const std::span<Real> planes = bias.tape().scratch(channels.outer * channels.length);
