@@ -15,6 +15,7 @@ class Linear : public Module {
 
   Var forward(Var x) const override;
   void visit(Visitor& visitor) override;
+  bool has_bias() const { return has_bias_; }
 
   Parameter weight;  // [outputs, inputs]
   Parameter bias;    // [outputs], or empty and unused

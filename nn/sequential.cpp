@@ -1,7 +1,10 @@
 #include "nn/sequential.hpp"
 
+#include <algorithm>
+
 #include "nn/activations.hpp"
 #include "nn/linear.hpp"
+#include "nn/ops/dense_layers.hpp"
 
 namespace tapewalk {
 
@@ -11,7 +14,11 @@ void Sequential::add(std::shared_ptr<Module> layer) {
 }
 
 Var Sequential::forward(Var x) const {
-  for (const auto& layer : layers_) x = (*layer)(x);
+  for (std::span rest = layers_; !rest.empty();) {
+    const int fused = fuse_dense_layers(rest, x);  // Only a faster way to the same result.
+    if (fused == 0) x = (*rest[0])(x);
+    rest = rest.subspan(std::max(fused, 1));
+  }
   return x;
 }
 

@@ -38,7 +38,7 @@ Var sqrt(Var x) {
 }
 
 // tanh' = 1 - tanh^2
-static Var tanh_gradient(Var g, Var y) {
+Var tanh_gradient(Var g, Var y) {
   const auto function = [](Real dy, Real v) { return dy * (1 - v * v); };
   return elementwise("tanh_gradient", g, y, function, [=](const Backward& back) {
     return back.input == 0 ? tanh_gradient(back.gradient, y) : back.gradient * g * y * -2;

@@ -59,6 +59,7 @@ Var where(Var condition, Var if_not_zero, Real if_zero);
 Var where(Var condition, Real if_not_zero, Var if_zero);
 Var where(Var condition, Real if_not_zero, Real if_zero);
 Var keep_if_positive(Var x, Var test);  // x where test > 0, and 0 elsewhere.
+Var tanh_gradient(Var g, Var y);        // g (1 - y^2), the rule of y = tanh(x).
 Var minimum(Var a, Var b);
 Var maximum(Var a, Var b);
 Var clamp(Var x, Real low, Real high);

@@ -1,5 +1,6 @@
 // Each fused op against its composed form, at sizes that take several blocks.
 
+#include "autograd/inspect.hpp"
 #include "base/parallel.hpp"
 #include "nn/gpt.hpp"
 #include "nn/nn.hpp"
@@ -47,6 +48,8 @@ TEST(Fused, LayersAreTheSameAsComposed) {
   expect_as_composed(BatchNorm2d(40), {1, 40, 9, 9});
   expect_as_composed(Conv2d(9, 20, 3, random, {.padding = 1}), {13, 9, 17, 19});
   expect_as_composed(Conv2d(3, 4, 4, random, {.stride = 3}), {2, 3, 11, 14});
+  expect_as_composed(Conv2d(1, 33, 3, random), {2, 1, 5, 4});
+  expect_as_composed(Conv2d(12, 5, 8, random, {.stride = 2}), {2, 12, 33, 37});
   expect_as_composed(CausalSelfAttention(24, 2, random), {3, 75, 24});
   expect_as_composed(CausalSelfAttention(8, 2, random), {2, 270, 8});
   expect_as_composed(LSTM(5, 11, random), {50, 9, 5});
@@ -66,6 +69,62 @@ struct Sieve : Module {
 TEST(Fused, AConvolutionTakesAGradientThatIsMostlyZeros) {
   Random random(0);
   expect_as_composed(Sequential(Conv2d(9, 20, 3, random), Sieve()), {3, 9, 11, 12});
+}
+
+// The result, and the first three derivatives of a loss by the input and by each parameter.
+std::vector<Tensor> derivatives_of(Sequential& network, const Tensor& input, bool one_by_one) {
+  Tape tape;
+  std::vector<Var> wanted{tape.variable(input)};
+  Var y = one_by_one ? wanted[0] : network(wanted[0]);
+  for (int i = 0; one_by_one && i < network.size(); ++i) y = network[i](y);
+  for (const auto& [name, parameter] : network.parameters())
+    wanted.push_back(tape.parameter(*parameter));
+  std::vector<Tensor> all{y.tensor()};
+  Var loss = mean(sin(y));
+  for (int order = 1; order <= 3; ++order) {
+    const Gradients gradients = tape.backward(loss);
+    loss = tape.constant(0);
+    for (const Var x : wanted) {
+      all.push_back(gradients[x].tensor());
+      loss = loss + sum(sin(gradients[x] + 1));
+    }
+  }
+  return all;
+}
+
+struct DoubledTanh : Tanh {
+  Var forward(Var x) const override { return 2 * tanh(x); }
+};
+
+TEST(Fused, ASequentialIsItsLayersOneByOne) {
+  Random r(0);
+  const auto shared = std::make_shared<Linear>(11, 11, r);
+  std::vector<Sequential> networks;
+  networks.push_back(mlp({5, 70, 19, 2}, Activation::tanh, r));
+  networks.push_back(mlp({5, 70, 3, 19, 2}, Activation::relu, r));
+  networks.emplace_back(Linear(5, 20, r), ReLU(), Tanh(), Linear(20, 9, r), Linear(9, 12, r),
+                        Tanh());
+  networks.emplace_back(Linear(5, 20, r), DoubledTanh(), Linear(20, 20, r), Tanh(),
+                        Linear(20, 11, r, {.bias = false}), ReLU());
+  for (int i = 0; i < 2; ++i) networks.back().add(shared), networks.back().add(Tanh());
+  for (Sequential& network : networks) {
+    SCOPED_TRACE(network.to_string());
+    const Tensor input = Tensor::normal({23, 5}, r);
+    const std::vector<Tensor> fused = derivatives_of(network, input, false),
+                              plain = derivatives_of(network, input, true);
+    for (std::size_t i = 0; i < plain.size(); ++i) expect_close(fused[i], plain[i], 1e-4);
+  }
+}
+
+TEST(Fused, ASequentialStillNamesWhatGoesWrongInALayer) {
+  Random random(0);
+  const Sequential unfit(Linear(5, 20, random), Tanh(), Linear(21, 2, random));
+  Tape tape;
+  const Var x = tape.constant(Tensor::full({30, 5}, std::numeric_limits<Real>::max()));
+  EXPECT_THAT(error_of([&] { unfit(x); }), HasSubstr("in layer 2, Linear"));
+  EXPECT_THAT(to_table(tape), HasSubstr("tanh"));
+  tape.trap_non_finite();
+  EXPECT_THAT(error_of([&] { unfit(x); }), HasSubstr("in layer 0, Linear: linear"));
 }
 
 TEST(Fused, LayersHaveRightSecondDerivatives) {
@@ -111,6 +170,9 @@ TEST(Fused, ThreadsChangeNoBit) {
     EXPECT_TRUE(gradients_with(1) == gradients_with(2)) << module;
   };
   expect(Conv2d(9, 20, 3, random), {23, 9, 17, 19});
+  expect(Conv2d(9, 40, 4, random, {.stride = 2}), {23, 9, 17, 19});
+  expect(mlp({7, 150, 140, 3}, Activation::tanh, random), {700, 7});
+  expect(mlp({7, 150, 140, 3}, Activation::relu, random), {700, 7});
   expect(CausalSelfAttention(24, 2, random), {13, 75, 24});
 }
 
