@@ -61,78 +61,72 @@ void ReinforceLearner::Options::visit(Plan& plan) {
                          static_cast<int>(batch_steps)};
 }
 
+// Declares the rollouts of A2C, PPO or TRPO, and returns how many rows they make.
+std::int64_t visit_rollouts(Plan& plan, double& lambda) {
+  RolloutOptions rollouts;
+  rollouts.visit(plan);
+  lambda = rollouts.lambda;
+  return std::int64_t{rollouts.envs} * rollouts.rollout;
+}
+
+// Those three differ only in their options, which also call the update.
+template <class Method>
 struct CriticLearner : Learner {
-  explicit CriticLearner(Job& run) : Learner(run), critic(run) {}
+  using Options = Method;
+
+  CriticLearner(Job& run, const Method& chosen) : Learner(run), critic(run), method(chosen) {}
+  void update(Batch& batch, Metrics& metrics) override {
+    method.update(*this, critic, batch, metrics);
+  }
   void visit(Archive& state) override { critic.visit(state); }
 
   Critic critic;
+  const Method method;
 };
 
-struct A2cLearner : CriticLearner {
-  struct Options : RolloutOptions {
-    void visit(Plan& plan) {
-      plan.allows_memory = true;
-      RolloutOptions::visit(plan);
-    }
-  };
-
-  A2cLearner(Job& run, const Options& chosen) : CriticLearner(run), options{chosen.lambda} {}
-  void update(Batch& batch, Metrics& metrics) override {
-    a2c_update(*this, critic, batch, options, metrics);
+struct A2cMethod : A2cOptions {
+  void visit(Plan& plan) {
+    plan.allows_memory = true;
+    visit_rollouts(plan, lambda);
   }
-
-  const A2cOptions options;
+  void update(Learner& actor, Critic& critic, Batch& batch, Metrics& metrics) const {
+    a2c_update(actor, critic, batch, *this, metrics);
+  }
 };
 
-struct PpoLearner : CriticLearner {
-  struct Options : PpoOptions {
-    void visit(Plan& plan) {
-      plan.allows_memory = true;
-      RolloutOptions rollouts;
-      rollouts.visit(plan);
-      lambda = rollouts.lambda;
-      plan.number("epochs", epochs, {1, 1000}, "Passes over each batch");
-      visit_minibatch(plan, minibatch, std::int64_t{rollouts.envs} * rollouts.rollout);
-      plan.number("clip", clip, Range::above(0, 10), "How far from 1 the ratio is rewarded");
-      plan.number("target_kl", target_kl, {0, 1000},
-                  "Leave a batch once the policy's KL is 1.5 times this; 0 for never");
-    }
-  };
-
-  PpoLearner(Job& run, const Options& chosen) : CriticLearner(run), options(chosen) {}
-  void update(Batch& batch, Metrics& metrics) override {
-    ppo_update(*this, critic, batch, options, metrics);
+struct PpoMethod : PpoOptions {
+  void visit(Plan& plan) {
+    plan.allows_memory = true;
+    const std::int64_t rows = visit_rollouts(plan, lambda);
+    plan.number("epochs", epochs, {1, 1000}, "Passes over each batch");
+    visit_minibatch(plan, minibatch, rows);
+    plan.number("clip", clip, Range::above(0, 10), "How far from 1 the ratio is rewarded");
+    plan.number("target_kl", target_kl, {0, 1000},
+                "Leave a batch once the policy's KL is 1.5 times this; 0 for never");
   }
-
-  const Options options;
+  void update(Learner& actor, Critic& critic, Batch& batch, Metrics& metrics) const {
+    ppo_update(actor, critic, batch, *this, metrics);
+  }
 };
 
-struct TrpoLearner : CriticLearner {
-  struct Options : TrpoOptions {
-    void visit(Plan& plan) {
-      RolloutOptions rollouts;
-      rollouts.visit(plan);
-      lambda = rollouts.lambda;
-      plan.number("max_kl", max_kl, Range::above(0, 10), "The trust region: the KL of one step");
-      plan.number("damping", damping, {0, 1000}, "Added to the Fisher matrix's diagonal");
-      plan.number("cg_steps", cg_steps, {1, 1000}, "Iterations of conjugate gradients");
-      plan.number("fisher_rows", fisher_rows, {1, 1 << 22},
-                  "Estimate the Fisher matrix from at most this many steps of a batch");
-      plan.number("epochs", epochs, {1, 1000}, "The critic's passes over each batch");
-      visit_minibatch(plan, minibatch, std::int64_t{rollouts.envs} * rollouts.rollout);
-      plan["lr"].needs(plan.settings.critic_lr == 0,
-                       "no --critic-lr, since only the critic has a rate");
-    }
-  };
-
-  TrpoLearner(Job& run, const Options& chosen) : CriticLearner(run), options(chosen) {}
-  void update(Batch& batch, Metrics& metrics) override {
-    Options annealed = options;
-    annealed.max_kl *= job.annealing;
-    trpo_update(*this, critic, batch, annealed, metrics);
+struct TrpoMethod : TrpoOptions {
+  void visit(Plan& plan) {
+    const std::int64_t rows = visit_rollouts(plan, lambda);
+    plan.number("max_kl", max_kl, Range::above(0, 10), "The trust region: the KL of one step");
+    plan.number("damping", damping, {0, 1000}, "Added to the Fisher matrix's diagonal");
+    plan.number("cg_steps", cg_steps, {1, 1000}, "Iterations of conjugate gradients");
+    plan.number("fisher_rows", fisher_rows, {1, 1 << 22},
+                "Estimate the Fisher matrix from at most this many steps of a batch");
+    plan.number("epochs", epochs, {1, 1000}, "The critic's passes over each batch");
+    visit_minibatch(plan, minibatch, rows);
+    plan["lr"].needs(plan.settings.critic_lr == 0,
+                     "no --critic-lr, since only the critic has a rate");
   }
-
-  const Options options;
+  void update(Learner& actor, Critic& critic, Batch& batch, Metrics& metrics) const {
+    TrpoOptions annealed = *this;
+    annealed.max_kl *= actor.job.annealing;
+    trpo_update(actor, critic, batch, annealed, metrics);
+  }
 };
 
 struct GrpoLearner : Learner {
@@ -168,13 +162,13 @@ struct GrpoLearner : Learner {
 constinit const Algorithm Algorithm::reinforce = Algorithm::of<ReinforceLearner>(
     "reinforce", "REINFORCE", "hidden=32 lr=1e-2 baseline=value-and-time batch_steps=800");
 
-constinit const Algorithm Algorithm::a2c = Algorithm::of<A2cLearner>(
+constinit const Algorithm Algorithm::a2c = Algorithm::of<CriticLearner<A2cMethod>>(
     "a2c", "A2C", "critic_lr=1e-2 entropy_bonus=auto envs=4 rollout=128 lambda=0.98");
 
-constinit const Algorithm Algorithm::ppo = Algorithm::of<PpoLearner>(
+constinit const Algorithm Algorithm::ppo = Algorithm::of<CriticLearner<PpoMethod>>(
     "ppo", "PPO", "steps=983040 entropy_bonus=auto envs=16 rollout=256 epochs=4 minibatch=512");
 
-constinit const Algorithm Algorithm::trpo = Algorithm::of<TrpoLearner>(
+constinit const Algorithm Algorithm::trpo = Algorithm::of<CriticLearner<TrpoMethod>>(
     "trpo", "TRPO", "steps=983040 entropy_bonus=auto envs=16 rollout=256 minibatch=256");
 
 // Dividing by a group's own standard deviation shrinks rare, large returns, which can change which
