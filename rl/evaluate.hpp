@@ -16,9 +16,7 @@ struct Evaluation {
   int cut_episodes = 0;             // Those that did not end, and count with their return so far.
   std::vector<double> returns{};    // Of each episode.
 
-  double standard_error() const {
-    return standard_deviation / std::sqrt(episodes - 1);
-  }  // Of the mean.
+  double standard_error() const { return standard_deviation / std::sqrt(episodes - 1); }
 };
 
 // Plays this many whole episodes. Taking the first to end among copies that run side by side would

@@ -7,7 +7,6 @@
 #include "base/text.hpp"
 #include "envs/check.hpp"
 #include "nn/check.hpp"
-#include "rl/training/network_checks.hpp"
 
 namespace tapewalk {
 namespace {
@@ -84,7 +83,7 @@ Status check_command(const Program& program, const Flags& /*flags*/) {
   for (const auto& environment : own.empty() ? Catalog{program.catalog[0]} : own) {
     require_right_physics(*environment, 20'000);
     Trainer trainer(*environment, {.algo = Algorithm::a2c}, networks);  // All that `train` checks.
-    check_networks(trainer.job(), *environment, check_module);
+    trainer.job().check_networks(*environment, check_module);
     fmt::print("ok: {}{}\n", environment->spec().name, networks.any() ? ", and the networks" : "");
   }
   return succeeded;

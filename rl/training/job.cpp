@@ -55,18 +55,22 @@ double Job::entropy_bonus() const {
          (settings.anneal == Anneal::all ? annealing : 1);
 }
 
+Job::CriticEntry& Job::add_critic(const std::shared_ptr<Module>& network) {
+  plan.check_memory(state_size(*network), "the critic's network");
+  require_nothing_shared(policy, *network);
+  critics.push_back({network, plan.make_optimizer(network->parameters(), critic_rate(settings))});
+  return critics.back();
+}
+
 Job::operator CriticParts() {
   ObservationEncoder encoder = make_encoder(environment, networks.critic, settings);
-  const std::shared_ptr<Module> network =
-      make_network(networks.critic, encoder.inputs(), 1, 1, settings,
-                   stream_for(Purpose::critic_weights, settings.seed));
-  plan.check_memory(state_size(*network), "the critic's network");
-  encoder.study(*network);
-  require_nothing_shared(policy, *network);
-  const auto critic = critics.emplace_back(std::make_shared<Encoded>(std::move(encoder), network));
-  critic_optimizers.push_back(plan.make_optimizer(network->parameters(), critic_rate(settings)));
-  return {.network = critic,
-          .optimizer = critic_optimizers.back(),
+  CriticEntry& critic =
+      add_critic(make_network(networks.critic, encoder.inputs(), 1, 1, settings,
+                              stream_for(Purpose::critic_weights, settings.seed)));
+  encoder.study(*critic.network);
+  critic.encoded = std::make_shared<Encoded>(std::move(encoder), critic.network);
+  return {.network = critic.encoded,
+          .optimizer = critic.optimizer,
           .optimizer_name = settings.optimizer,
           .gamma = settings.gamma,
           .max_gradient_norm = max_gradient_norm(),
@@ -78,24 +82,46 @@ TwinCritics::Parts Job::action_critic(int which) {
   const Inputs inputs = policy.encoder.inputs().size + environment.actions.size;
   const Random random = stream_for(Purpose::critic_weights, settings.seed).stream(which);
   const auto make = [&] { return make_network(networks.critic, inputs, 1, 1, settings, random); };
-  const std::shared_ptr<Module> network = action_critics.emplace_back(make());
-  plan.check_memory(state_size(*network), "the critic's network");
-  require_nothing_shared(policy, *network);
-  critic_optimizers.push_back(plan.make_optimizer(network->parameters(), critic_rate(settings)));
-  return {network, make(), critic_optimizers.back()};
+  const CriticEntry& critic = add_critic(make());
+  return {critic.network, make(), critic.optimizer};
 }
 
 void Job::anneal(double factor) {
   annealing = factor;
-  for (const auto& optimizer : critic_optimizers) {
-    optimizer->learning_rate = factor * critic_rate(settings);
-  }
+  for (CriticEntry& critic : critics)
+    critic.optimizer->learning_rate = factor * critic_rate(settings);
 }
 
 // A policy that was given keeps its units, or it would change with them.
-void Job::follow_observations() {
-  if (settings.from.empty()) policy.encoder.follow(observations);
-  for (const auto& critic : critics) critic->encoder.follow(observations);
+void Job::follow_observations(bool also_the_policy) {
+  if (also_the_policy && settings.from.empty()) policy.encoder.follow(observations);
+  for (const CriticEntry& critic : critics) {
+    if (critic.encoded) critic.encoded->encoder.follow(observations);
+  }
+}
+
+void Job::check_networks(const Environment& source, Verdict (*check)(Module&, const Tensor&)) {
+  if (!networks.any()) return;
+  constexpr int rows = 4;
+  Tensor first = Tensor::zeros({rows, environment.observation_size});
+  const std::vector<Simulation> simulations = make_simulations(source, rows, Random(0));
+  for (int i = 0; i < rows; ++i) simulations[i].observe(first.row(i));
+
+  const auto require_passes = [&](const char* role, Module& network, Var input) {
+    TwoSteps unrolled(network);
+    const Verdict verdict = check(state_size(network) > 0 ? unrolled : network, input.tensor());
+    require(bool(verdict), "the {}'s network: {}", role, verdict.problem);
+  };
+  Tape tape;
+  const Var seen = tape.constant(first), inputs = policy.encoder(seen);
+  if (networks.policy) require_passes("policy", *policy.network, inputs);
+  if (!networks.critic) return;
+  const Var actions = tape.constant(Tensor::full({rows, environment.actions.size}, 0.5));
+  for (const auto& [network, optimizer, encoded] : critics) {
+    require_passes(
+        "critic", *network,
+        encoded ? encoded->encoder(seen) : concat({reshape(inputs, {rows, -1}), actions}, 1));
+  }
 }
 
 Policy make_policy(const EnvironmentSpec& environment, const Settings& settings,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/verdict.hpp"
 #include "rl/critic.hpp"
 #include "rl/policy.hpp"
 #include "rl/training/plan.hpp"
@@ -43,7 +44,12 @@ struct Job {
   TwinCritics::Parts action_critic(int which);
 
   void anneal(double factor);  // Of the critics' rates.
-  void follow_observations();  // Gives the networks' inputs the present statistics.
+
+  // Gives the networks' inputs the present statistics.
+  void follow_observations(bool also_the_policy = true);
+
+  // Throws unless each network of your own passes `check`, on first observations as it gets them.
+  void check_networks(const Environment& source, Verdict (*check)(Module&, const Tensor&));
 
   const EnvironmentSpec environment;
   const Networks networks;
@@ -68,9 +74,15 @@ struct Job {
     ObservationEncoder encoder;
     std::shared_ptr<Module> network;
   };
-  std::vector<std::shared_ptr<Encoded>> critics;
-  std::vector<std::shared_ptr<Module>> action_critics;
-  std::vector<std::shared_ptr<Optimizer>> critic_optimizers;
+  struct CriticEntry {
+    std::shared_ptr<Module> network;
+    std::shared_ptr<Optimizer> optimizer;
+    std::shared_ptr<Encoded> encoded{};  // Null for a critic of actions, which has no encoder.
+  };
+  std::vector<CriticEntry> critics;
+
+ private:
+  CriticEntry& add_critic(const std::shared_ptr<Module>& network);
 };
 
 // The policy as it is before any training.

@@ -2,7 +2,6 @@
 
 #include "nn/check.hpp"
 #include "nn/schedules.hpp"
-#include "rl/training/network_checks.hpp"
 #include "rl/training/storage/policy_file.hpp"
 #include "rl/training/storage/scalings.hpp"
 
@@ -17,7 +16,7 @@ int copies_of(const Job& job) {
 // Weights start below 1 in size, and e^30 squared is past what a float holds.
 bool has_large_weights(const Job& job, Optimizer& of_policy) {
   std::vector<Optimizer*> all{&of_policy};
-  for (const auto& optimizer : job.critic_optimizers) all.push_back(optimizer.get());
+  for (const auto& critic : job.critics) all.push_back(critic.optimizer.get());
   for (Optimizer* optimizer : all) {
     for (const Optimizer::Slot& slot : optimizer->slots()) {
       const auto is_moderate = [](Real weight) { return std::abs(weight) < 30; };
@@ -39,7 +38,7 @@ Trainer::Trainer(const Environment& environment, const Settings& settings, const
       metrics_({"policy_loss", "entropy", "gradient_norm", "learning_rate", "value_loss",
                 "explained_variance", "kl", "clip_fraction"}) {
   if (start == Start::from_a_checkpoint) return;
-  check_networks(job_, environment_, check_policy_network);
+  job_.check_networks(environment_, check_policy_network);
   if (!settings.from.empty()) start_from(settings.from);
 }
 

@@ -51,9 +51,7 @@ class Trainer {
 
   std::int64_t steps() const { return collector_.steps_taken; }
   std::int64_t episodes() const { return episodes_; }
-  int episodes_lost() const {
-    return episodes_lost_;
-  }  // Stateful ones that a resume could not replay.
+  int episodes_lost() const { return episodes_lost_; }  // Those that a resume could not replay.
   std::int64_t updates() const { return updates_; }
   std::int64_t gradient_steps() const { return gradient_steps_; }
 

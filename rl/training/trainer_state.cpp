@@ -70,7 +70,7 @@ void Trainer::visit(Archive& state) {
 
   visit_moments(state, "observations", job_.observations.moments);
   state("observations.largest_whole", std::span(job_.observations.largest_whole));
-  for (const auto& critic : job_.critics) critic->encoder.follow(job_.observations);
+  job_.follow_observations(false);  // The policy has its own among its weights.
   visit_moments(state, "rewards", reward_scaler_.moments);
   state("rewards.discounted", std::span(reward_scaler_.discounted));
   if (settings().normalize_advantages == Normalize::running) {
