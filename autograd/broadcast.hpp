@@ -16,16 +16,6 @@ const Shape& common_shape(const char* op, const Shape& a, const Shape& b);
 // [2,3,4,5] around axis 1 is {2, 3, 20}.
 kernels::Around around(const Shape& shape, int axis);
 
-// The numbers of two operands, and the axis along which a kernel must repeat the shorter.
-struct LinedUp {
-  std::span<const Real> a, b;
-  kernels::Around axis{};
-};
-LinedUp line_up(Var a, Var b, const Shape& common);
-
-// Writes x, broadcast to `shape`, into y.
-void broadcast_into(Var x, const Shape& shape, std::span<Real> y);
-
 // Writes x, reduced by a kernel such as kernels::sum to a `shape` that broadcasts to x's, into y.
 using ReductionKernel = void (*)(kernels::In x, kernels::Around axis, kernels::Out y);
 void reduce_into(ReductionKernel reduce, Var x, const Shape& shape, std::span<Real> y);

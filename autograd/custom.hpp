@@ -1,11 +1,12 @@
 #pragma once
 
-// All that an op of your own needs: record, elementwise, record_fused, gradient_by_loop and traced.
+// All that an op of your own needs: formula, elementwise, record, record_fused and
+// gradient_by_loop.
 
 #include <algorithm>
 
 #include "autograd/elementwise.hpp"
-#include "autograd/fused.hpp"
+#include "autograd/formula.hpp"
 
 namespace tapewalk {
 

@@ -15,7 +15,7 @@ namespace tapewalk {
 // dL/dx = dL/dy f'(x). record(), in tape.hpp, runs `forward` and puts the result on the tape.
 template <class Function, class Derivative>
 Var elementwise(const char* op, Var x, const Function& function, Derivative derivative) {
-  const auto forward = [&](std::span<Real> y) { kernels::each_element(function, x, y); };
+  const auto forward = [&](std::span<Real> y) { kernels::each_element(function, x.shape(), y, x); };
   return record(op, x.shape(), {x}, forward, rule_from(derivative, op, x));
 }
 
@@ -24,7 +24,7 @@ Var elementwise(const char* op, Var x, const Function& function, Derivative deri
 template <class Function, class Lambda>
 Var elementwise(const char* op, Var a, Var b, const Function& function, Lambda rule) {
   const Shape& shape = common_shape(op, a.shape(), b.shape());
-  const auto forward = [&](std::span<Real> y) { kernels::each_element(function, a, b, shape, y); };
+  const auto forward = [&](std::span<Real> y) { kernels::each_element(function, shape, y, a, b); };
   if constexpr (std::is_same_v<Lambda, NoGradient>) {
     return record(op, shape, {a, b}, forward, no_gradient);
   } else {

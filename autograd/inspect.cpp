@@ -83,7 +83,7 @@ void require_finite(Var x, bool allows_masks) {
         tape.node(input).source.is_current() && std::ranges::any_of(input.values(), is_infinite);
   }
   for (int i = 0; i < x.size(); ++i) {
-    const Real value = node.values[i];
+    const Real value = x.values()[i];
     const bool is_mask = allows_masks && value == -infinity;
     if (std::isfinite(value) || is_mask || (std::isinf(value) && may_be_infinite)) continue;
     std::string sources;

@@ -109,7 +109,7 @@ Var row_by_row(Var y, Var x) {
   if (RowFlow::of(y.tape()) == nullptr) return y;
   require(first_length(y.shape()) == first_length(x.shape()),
           "row_by_row: {} and {} do not have the same rows", y.shape(), x.shape());
-  return record_view("row_by_row", y.shape(), {y, x}, 0, [](const Backward& back) -> Var {
+  return record_view("row_by_row", y.shape(), {y, x}, [](const Backward& back) -> Var {
     return back.input == 0 ? back.gradient : no_gradient;
   });
 }

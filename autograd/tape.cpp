@@ -20,7 +20,7 @@ Var Tape::append(const Node& given) {
     needs_gradient |= node(input).needs_gradient && given.rule.call != nullptr;
   }
   nodes_.push_back({given.op, arena.keep(*given.shape), given.values, arena.keep_all(given.inputs),
-                    given.rule, needs_gradient && !is_forward_only_, given.source});
+                    given.rule, needs_gradient && !is_forward_only_, given.source, given.view});
   const Var added = var(size() - 1);
   if (on_record) on_record(added);
   return added;

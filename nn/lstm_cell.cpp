@@ -15,16 +15,14 @@ Var LSTMCell::step(Var x, Var& state) const {
   const Var fed = linear(x, tape.parameter(lstm.weight_ih), tape.parameter(lstm.bias_ih));
   const Var recurrent = linear(slice(state, 1, 0, width), tape.parameter(lstm.weight_hh),
                                tape.parameter(lstm.bias_hh));
-  const std::vector<Var> gates = split(fed + recurrent, width, -1);
-  const Var memory =
-      sigmoid(gates[1]) * slice(state, 1, width, 2 * width) + sigmoid(gates[0]) * tanh(gates[2]);
-  const Var hidden = sigmoid(gates[3]) * tanh(memory);
+  const auto [hidden, memory] = LSTM::cell(fed + recurrent, slice(state, 1, width, 2 * width));
   state = concat({hidden, memory}, 1);
   return hidden;
 }
 
 Var LSTMCell::unroll(Var x, Var state, BatchSizes sizes) const {
-  return Cell::unroll(x, state, sizes);
+  std::array parts{slice(state, 1, 0, state_size / 2), slice(state, 1, state_size / 2, state_size)};
+  return lstm.packed(x, sizes, parts);
 }
 
 void LSTMCell::visit(Visitor& visitor) {

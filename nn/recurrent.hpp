@@ -7,7 +7,7 @@
 
 namespace tapewalk {
 
-struct RecurrentCell;
+class Formula;
 
 // What LSTM and GRU share.
 class Recurrent : public Module {
@@ -15,19 +15,20 @@ class Recurrent : public Module {
   Var forward(Var x) const override;  // From a state of zeros.
   void visit(Visitor& visitor) override;
 
+  // On sequences of several lengths, packed as nn/ops/recurrence.hpp says, and from a given state.
+  Var packed(Var x, std::span<const int> batch_sizes, std::span<Var> state) const;
+
   Parameter weight_ih, weight_hh;  // [gates * hidden, inputs] and [gates * hidden, hidden]
   Parameter bias_ih, bias_hh;      // [gates * hidden]
 
  protected:
-  Recurrent(const RecurrentCell& cell, int inputs, int hidden, Random& random);
+  Recurrent(const Formula& cell, int gates, int inputs, int hidden, Random& random);
 
-  // From a state [states, batch, hidden], which it replaces with the last one.
-  Var run(Var x, Var& state) const;
+  // From a state whose parts are each [batch, hidden], which it replaces with the last one.
+  Var run(Var x, std::span<Var> state) const;
 
  private:
-  Var run_by_time(Var x, Var state) const;
-
-  const RecurrentCell* cell_;
+  const Formula* cell_;
 };
 
 // Long short-term memory.
@@ -37,6 +38,9 @@ class LSTM : public Recurrent {
 
   // Goes on from a state of two [batch, hidden], and leaves the last state in them.
   Var resume(Var x, Var& hidden, Var& memory) const;
+
+  // One step: from the gates [batch, 4 * hidden] and the memory, the next hidden state and memory.
+  static std::array<Var, 2> cell(Var gates, Var memory);
 };
 
 // A gated recurrent unit.

@@ -16,39 +16,35 @@ HWY_BEFORE_NAMESPACE();
 namespace tapewalk::kernels::HWY_NAMESPACE {
 namespace {
 
-// With the widest vectors that fit in a row. The last one of a row may overlap the one before.
-template <class Tag>
-HWY_INLINE void copy_with(Tag tag, Rows<const Real> from, int rows, int columns, Rows<Real> to) {
+// With the widest vectors that fit in a row. The last one of a row may overlap the one before, and
+// so is read first. A masked store would be slower: the next row's load would wait for it.
+template <bool Adds, class Tag>
+HWY_INLINE void move_with(Tag tag, Rows<const Real> from, int rows, int columns, Rows<Real> to) {
   constexpr int width = static_cast<int>(hn::MaxLanes(Tag()));
   if constexpr (width > 1) {
-    if (columns < width) return copy_with(hn::Half<Tag>(), from, rows, columns, to);
+    if (columns < width) return move_with<Adds>(hn::Half<Tag>(), from, rows, columns, to);
   }
-  const auto copy = [=](int i, int j)
-                        HWY_ATTR { hn::StoreU(hn::LoadU(tag, from[i] + j), tag, to[i] + j); };
+  const auto result = [=](int i, int j) HWY_ATTR {
+    const auto x = hn::LoadU(tag, from[i] + j);
+    return Adds ? hn::Add(x, hn::LoadU(tag, to[i] + j)) : x;
+  };
   if (columns == width) {
-    for (int i = 0; i < rows; ++i) copy(i, 0);
+    for (int i = 0; i < rows; ++i) hn::StoreU(result(i, 0), tag, to[i]);
     return;
   }
   for (int i = 0; i < rows; ++i) {
-    for (int j = 0; j + width < columns; j += width) copy(i, j);
-    copy(i, columns - width);
+    const auto last = result(i, columns - width);
+    for (int j = 0; j + width < columns; j += width) hn::StoreU(result(i, j), tag, to[i] + j);
+    hn::StoreU(last, tag, to[i] + columns - width);
   }
 }
 
 HWY_FLATTEN void copy_each_row(Rows<const Real> from, int rows, int columns, Rows<Real> to) {
-  if (columns < 512) {
-    if (columns > 0) copy_with(d, from, rows, columns, to);
-    return;
-  }
-  for (int i = 0; i < rows; ++i) std::copy_n(from[i], columns, to[i]);
+  if (columns > 0) move_with<false>(d, from, rows, columns, to);
 }
 
 HWY_FLATTEN void add_each_row(Rows<const Real> from, int rows, int columns, Rows<Real> to) {
-  for (int i = 0; i < rows; ++i) {
-    for_each_chunk(columns, [=](auto at) HWY_ATTR {
-      at.store(hn::Add(at.load(to[i]), at.load(from[i])), to[i]);
-    });
-  }
+  if (columns > 0) move_with<true>(d, from, rows, columns, to);
 }
 
 // Once the compiler knows so short a length, it vectorizes across the rows.

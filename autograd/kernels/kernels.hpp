@@ -6,7 +6,6 @@
 // loops.hpp has the elementwise loops, and docs/performance.md explains why all are fast.
 
 #include <cstddef>
-#include <functional>
 #include <span>
 
 #include "base/real.hpp"
@@ -30,9 +29,6 @@ void sum_of_products(In a, In b, Around axis, Out y);
 // x [outer, inner] -> y [outer, length, inner]
 void repeat(In x, Around axis, Out y);
 
-// Calls part(a, b, y) on pieces of y, with the shorter operand repeated along the axis.
-void map_in_parts(const std::function<void(In, In, Out)>& part, In a, In b, Around axis, Out y);
-
 // Along the axis: e^x / sum e^x, or the logarithm of that. For probabilities, y may be x.
 enum class Result { probabilities, logarithms };
 inline constexpr int most_softmax_columns = 2048;  // The limit of axis.inner.
@@ -50,6 +46,7 @@ struct Rows {
   Number* data;
   std::ptrdiff_t step;
   Number* operator[](std::ptrdiff_t row) const { return data + row * step; }
+  operator Rows<const Number>() const { return {data, step}; }
 };
 
 // Copies or adds the first `columns` numbers of each row.

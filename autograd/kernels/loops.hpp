@@ -10,7 +10,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "autograd/kernels/kernels.hpp"
+#include "autograd/kernels/strided.hpp"
 #include "base/inline.hpp"
 #include "base/parallel.hpp"
 
@@ -152,11 +152,24 @@ TAPEWALK_INLINE void for_each(int rows, int columns, const Body& body) {
   vectorized(loop, 0, rows);
 }
 
-// Stands for an array whose elements are all the same.
-struct Repeated {
-  Real value;
-  TAPEWALK_INLINE Real operator[](std::ptrdiff_t /*i*/) const { return value; }
-};
+// Calls body(x, y) for each element: x has its number from each of the first `Inputs` operands,
+// and y, which starts as zeros, is for each of the others.
+template <int Inputs, int Results, class Body>
+void for_each(std::span<const Strided> operands, const Body& body) {
+  for_each_block(operands, Inputs, [&](const Rows<Real>* blocks, int rows, int columns) {
+    std::array<Rows<Real>, Inputs + Results> at;
+    std::copy_n(blocks, at.size(), at.begin());
+    for_each(rows, columns, [=](auto i, auto j) TAPEWALK_FLATTEN {
+      std::array<Real, Inputs> x;
+      std::array<Real, Results> y{};
+#pragma GCC unroll 48
+      for (int k = 0; k < Inputs; ++k) x[k] = at[k][i][j];
+      body(x, y);
+#pragma GCC unroll 48
+      for (int k = 0; k < Results; ++k) at[Inputs + k][i][j] = y[k];
+    });
+  });
+}
 
 // y[i] = f(x[i]...)
 template <class Function, class... Arrays>
@@ -174,26 +187,24 @@ TAPEWALK_INLINE void map(const Function& f, In x, Out y) {
   map_arrays(f, y, x.data());
 }
 
-// y[i] = f(a[i], b[i]). An operand of one element stands for that element repeated.
+// y[i] = f(a[i], b[i])
 template <class Function>
 void map(const Function& f, In a, In b, Out y) {
-  if (y.size() == 1) {
-    y[0] = f(a[0], b[0]);
-  } else if (a.size() == 1) {
-    map_arrays(f, y, Repeated{a[0]}, b.data());
-  } else if (b.size() == 1) {
-    map_arrays(f, y, a.data(), Repeated{b[0]});
-  } else {
-    map_arrays(f, y, a.data(), b.data());
-  }
+  map_arrays(f, y, a.data(), b.data());
 }
 
-// The same, where the shorter operand is [outer, inner] and is repeated along the axis.
-template <class Function>
-void map(const Function& f, In a, In b, Around axis, Out y) {
-  if (axis.length <= 1) return map(f, a, b, y);
-  const auto part = [&](In left, In right, Out result) { map(f, left, right, result); };
-  map_in_parts(std::cref(part), a, b, axis, y);
+// y[i] = f(x[i]...), for inputs in any layout.
+template <class Function, class... Inputs>
+void map_strided(const Function& f, Out y, const Inputs&... x) {
+  const std::array<Strided, sizeof...(x) + 1> operands{x..., In(y)};
+  for_each_block(operands, sizeof...(x), [&](const Rows<Real>* at, int rows, int columns) {
+    [&]<std::size_t... K>(std::index_sequence<K...>) {
+      for (int i = 0; i < rows; ++i) {
+        map_arrays(f, Out(at[sizeof...(K)][i], columns), static_cast<const Real*>(at[K][i])...);
+      }
+    }
+    (std::index_sequence_for<Inputs...>());
+  });
 }
 
 }  // namespace tapewalk::kernels

@@ -20,10 +20,10 @@ inline constexpr bool is_double = sizeof(Real) == 8;
 
 // condition ? a : b, by masks. A compiler may turn several ?: into branches that it cannot
 // vectorize.
-TAPEWALK_INLINE float select(bool condition, float a, float b) {
-  const std::uint32_t mask = -static_cast<std::uint32_t>(condition);
-  return std::bit_cast<float>((std::bit_cast<std::uint32_t>(a) & mask) |
-                              (std::bit_cast<std::uint32_t>(b) & ~mask));
+TAPEWALK_INLINE Real select(bool condition, Real a, Real b) {
+  using Bits = std::conditional_t<is_double, std::uint64_t, std::uint32_t>;
+  const Bits mask = -static_cast<Bits>(condition);
+  return std::bit_cast<Real>((std::bit_cast<Bits>(a) & mask) | (std::bit_cast<Bits>(b) & ~mask));
 }
 
 // c0 + c1 x + c2 x^2 + ..., as (c0 + c1 x) + x^2 (...), whose pairs need not wait for each other.
@@ -81,10 +81,10 @@ struct Factors {
 TAPEWALK_INLINE Factors factors_of(float x) {
   constexpr auto lowest = std::bit_cast<std::uint32_t>(std::numbers::sqrt2_v<float> / 2);
   const bool is_subnormal = x < std::numeric_limits<float>::min();
-  const std::uint32_t bits =
-      std::bit_cast<std::uint32_t>(x * select(is_subnormal, 0x1p23F, 1)) - lowest;
-  return {static_cast<float>(static_cast<std::int32_t>(bits) >> 23) - select(is_subnormal, 23, 0),
-          std::bit_cast<float>((bits & 0x7fffff) + lowest)};
+  const float normal = x * select(is_subnormal, 0x1p23F, 1);
+  const std::uint32_t bits = std::bit_cast<std::uint32_t>(normal) - lowest;
+  const float exponent = (static_cast<std::int32_t>(bits) >> 23) - select(is_subnormal, 23, 0);
+  return {exponent, std::bit_cast<float>((bits & 0x7fffff) + lowest)};
 }
 
 // log f = 2 (s + s^3/3 + s^5/5 + ...), with s = (f - 1) / (f + 1).
@@ -160,15 +160,11 @@ TAPEWALK_INLINE Real tanh(Real x) {
 // 1 / (1 + e^-x), written with e^-|x|, which cannot overflow.
 TAPEWALK_INLINE Real sigmoid(Real x) {
   const Real e = exp(-std::abs(x));
-  if constexpr (is_double) return (x < 0 ? e : 1) / (1 + e);
   return select(x < 0, e, 1) / (1 + e);
 }
 
 // log(1 + e^x) = max(x, 0) + log(1 + e^-|x|)
-TAPEWALK_INLINE Real softplus(Real x) {
-  const Real positive = is_double ? std::max<Real>(x, 0) : select(x < 0, 0, x);
-  return positive + log1p(exp(-std::abs(x)));
-}
+TAPEWALK_INLINE Real softplus(Real x) { return select(x < 0, 0, x) + log1p(exp(-std::abs(x))); }
 
 // (1 - erf |x|) / e^(-x^2), by Abramowitz and Stegun's formula 7.1.26.
 TAPEWALK_INLINE Real scaled_erf_tail(Real x) {
@@ -176,12 +172,14 @@ TAPEWALK_INLINE Real scaled_erf_tail(Real x) {
   return t * polynomial(t, 0.254829592, -0.284496736, 1.421413741, -1.453152027, 1.061405429);
 }
 
+inline constexpr Real erf_slope = 2 * std::numbers::inv_sqrtpi;  // At 0.
+
 // Near 0, where 1 less the tail would cancel, by Taylor's series.
 TAPEWALK_INLINE Real erf(Real x) {
   if constexpr (is_double) return std::erf(x);
-  constexpr Real slope = 2 * std::numbers::inv_sqrtpi;
   const Real near =
-      slope * x * polynomial(x * x, 1, -1. / 3, 1. / 10, -1. / 42, 1. / 216, -1. / 1320, 1. / 9360);
+      erf_slope * x *
+      polynomial(x * x, 1, -1. / 3, 1. / 10, -1. / 42, 1. / 216, -1. / 1320, 1. / 9360);
   const Real far = std::copysign(1 - scaled_erf_tail(x) * exp_of_negative(-x * x), x);
   return select(std::abs(x) < 0.625F, near, far);
 }
@@ -196,6 +194,29 @@ TAPEWALK_INLINE Real normal_cdf(Real x) {
   if constexpr (is_double) return std::erfc(-x * scale) / 2;
   const Real tail = scaled_erf_tail(x * scale) / 2 * exp_of_negative(x * x / -2);
   return select(x < 0, tail, 1 - tail);
+}
+
+// GELU's two functions have no exp, which halves their cost. Their errors are a rounding of 1,
+// however small the result, which is all that an activation needs.
+// This is the standard normal's distribution function Phi, as 1/2 + x P(x^2) / Q(x^2): a minimax
+// fit on [0, 5.4], within 6e-9 before rounding. Past 5.2, Phi is 0 or 1 to within a rounding of 1.
+TAPEWALK_INLINE Real gelu_gate(Real x) {
+  if constexpr (is_double) return normal_cdf(x);
+  const Real p = polynomial(x * x, 0.398942245, 0.0333722941, 0.00465085524, 0.000164322368,
+                            6.36002475e-06, 2.33866864e-08);
+  const Real q =
+      polynomial(x * x, 1, 0.250318025, 0.028378725, 0.00185898529, 7.24004019e-05, 1.21658994e-06);
+  return 0.5F + select(std::abs(x) > 5.2F, std::copysign(Real{0.5}, x), x * p / q);
+}
+
+// Phi(x) + x Phi'(x), fitted in the same way on [0, 6], within 1.3e-7.
+TAPEWALK_INLINE Real gelu_slope(Real x) {
+  if constexpr (is_double) return normal_cdf(x) + x * normal_pdf(x);
+  const Real p = polynomial(x * x, 0.797884532, -0.0307434073, 0.0142091706, 2.41849654e-05,
+                            3.58505587e-05, 1.90884756e-07);
+  const Real q =
+      polynomial(x * x, 1, 0.294805735, 0.0410647124, 0.0035287633, 0.000193520124, 8.88746736e-06);
+  return 0.5F + select(std::abs(x) > 6, std::copysign(Real{0.5}, x), x * p / q);
 }
 
 }  // namespace tapewalk::simd

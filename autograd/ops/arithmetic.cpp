@@ -43,18 +43,4 @@ Var operator-(Var x) {
   return elementwise("negate", x, negate, rule);
 }
 
-// d(x^2)/dx = 2x. The product 2 g x is one op, so that it takes one pass.
-static Var twice_product(Var a, Var b) {
-  const auto function = [](Real x, Real y) { return 2 * x * y; };
-  return elementwise("twice_product", a, b, function, [=](const Backward& back) {
-    return twice_product(back.gradient, back.input == 0 ? b : a);
-  });
-}
-
-Var square(Var x) {
-  const auto function = [](Real v) { return v * v; };
-  const auto rule = [=](const Backward& back) { return twice_product(back.gradient, x); };
-  return elementwise("square", x, function, rule);
-}
-
 }  // namespace tapewalk

@@ -1,12 +1,26 @@
 // Functions of one element. Each rule is the incoming gradient times the textbook derivative. Where
-// that would take several ops, it is one more elementwise op, with a rule of its own.
+// that would take several ops, it is a formula, and so one pass.
 
 #include <numbers>
 
 #include "autograd/elementwise.hpp"
-#include "autograd/kernels/gelu.hpp"
+#include "autograd/formula.hpp"
 
 namespace tapewalk {
+
+// dL/dy slope(at), where `at` is the op's input or its result.
+template <class Slope>
+static Var times_slope(const Backward& back, Var at, Slope slope) {
+  return formula(
+      "times_slope", [=](auto g, auto v) { return g * slope(v); }, back.gradient, at);
+}
+
+Var square(Var x) {
+  const auto function = [](Real v) { return v * v; };
+  return elementwise("square", x, function, [=](const Backward& back) {
+    return times_slope(back, x, [](auto v) { return 2 * v; });
+  });
+}
 
 Var exp(Var x) {
   const auto function = [](Real v) { return simd::exp(v); };
@@ -59,20 +73,11 @@ Var relu(Var x) {
   return elementwise("relu", x, function, rule);
 }
 
-// sigmoid' = sigmoid (1 - sigmoid)
-static Var sigmoid_gradient(Var g, Var y) {
-  const auto function = [](Real dy, Real v) { return dy * v * (1 - v); };
-  return elementwise("sigmoid_gradient", g, y, function, [=](const Backward& back) {
-    return back.input == 0 ? sigmoid_gradient(back.gradient, y) : back.gradient * g * (1 - 2 * y);
-  });
-}
-
 Var sigmoid(Var x) {
   const auto function = [](Real v) { return simd::sigmoid(v); };
-  const auto rule = [](const Backward& back) {
-    return sigmoid_gradient(back.gradient, back.result);
-  };
-  return elementwise("sigmoid", x, function, rule);
+  return elementwise("sigmoid", x, function, [](const Backward& back) {
+    return times_slope(back, back.result, [](auto y) { return y * (1 - y); });
+  });
 }
 
 Var softplus(Var x) {
@@ -86,64 +91,35 @@ static bool has_huge_angle(Var x) {
   return !(std::sqrt(kernels::sum_of_squares(x.values())) < simd::largest_angle / 2);
 }
 
-static Var sin_gradient(Var g, Var x) {
-  const auto function = [](Real dy, Real v) { return dy * simd::cos(v); };
-  return elementwise("sin_gradient", g, x, function, [=](const Backward& back) {
-    return back.input == 0 ? sin_gradient(back.gradient, x) : -back.gradient * g * sin(x);
-  });
-}
-
 Var sin(Var x) {
-  const auto function = [](Real v) { return simd::sin(v); };
-  const auto rule = [=](const Backward& back) { return sin_gradient(back.gradient, x); };
-  if (!has_huge_angle(x)) return elementwise("sin", x, function, rule);
+  const auto slope = [](Var at) { return cos(at); };
+  if (has_huge_angle(x))
+    return elementwise(
+        "sin", x, [](Real v) { return std::sin(v); }, slope);
   return elementwise(
-      "sin", x, [](Real v) { return std::sin(v); }, [](Var at) { return cos(at); });
-}
-
-static Var cos_gradient(Var g, Var x) {
-  const auto function = [](Real dy, Real v) { return -dy * simd::sin(v); };
-  return elementwise("cos_gradient", g, x, function, [=](const Backward& back) {
-    return back.input == 0 ? cos_gradient(back.gradient, x) : -back.gradient * g * cos(x);
-  });
+      "sin", x, [](Real v) { return simd::sin(v); }, slope);
 }
 
 Var cos(Var x) {
-  const auto function = [](Real v) { return simd::cos(v); };
-  const auto rule = [=](const Backward& back) { return cos_gradient(back.gradient, x); };
-  if (!has_huge_angle(x)) return elementwise("cos", x, function, rule);
+  const auto slope = [](Var at) { return -sin(at); };
+  if (has_huge_angle(x))
+    return elementwise(
+        "cos", x, [](Real v) { return std::cos(v); }, slope);
   return elementwise(
-      "cos", x, [](Real v) { return std::cos(v); }, [](Var at) { return -sin(at); });
+      "cos", x, [](Real v) { return simd::cos(v); }, slope);
 }
 
-// abs' is the sign, and 0 at 0.
-static Var abs_gradient(Var g, Var x) {
-  const auto function = [](Real dy, Real v) { return v > 0 ? dy : (v < 0 ? -dy : 0); };
-  return elementwise("abs_gradient", g, x, function, [=](const Backward& back) {
-    return back.input == 0 ? abs_gradient(back.gradient, x) : no_gradient;
-  });
-}
-
+// Its slope at 0 is 0.
 Var abs(Var x) {
-  const auto function = [](Real v) { return std::abs(v); };
-  const auto rule = [=](const Backward& back) { return abs_gradient(back.gradient, x); };
-  return elementwise("abs", x, function, rule);
-}
-
-// erf' = 2 / sqrt(pi) e^(-x^2)
-static Var erf_gradient(Var g, Var x) {
-  const auto function = [](Real dy, Real v) {
-    return dy * 2 * std::numbers::inv_sqrtpi_v<Real> * simd::exp_of_negative(-v * v);
-  };
-  return elementwise("erf_gradient", g, x, function, [=](const Backward& back) {
-    return back.input == 0 ? erf_gradient(back.gradient, x) : back.gradient * back.result * x * -2;
-  });
+  return formula(
+      "abs", [](auto v) { return where(v < 0, -v, relu(v)); }, x);
 }
 
 Var erf(Var x) {
   const auto function = [](Real v) { return simd::erf(v); };
-  const auto rule = [=](const Backward& back) { return erf_gradient(back.gradient, x); };
-  return elementwise("erf", x, function, rule);
+  return elementwise("erf", x, function, [=](const Backward& back) {
+    return times_slope(back, x, [](auto v) { return simd::erf_slope * exp(-v * v); });
+  });
 }
 
 // gelu(x) = x Phi(x), where Phi is the standard normal's distribution function and phi its density.

@@ -17,7 +17,6 @@ Var operator-(Var a, Var b);
 Var operator*(Var a, Var b);
 Var operator/(Var a, Var b);
 Var operator-(Var x);
-Var square(Var x);
 
 inline Var operator+(Var a, Real b) { return a + a.tape().constant(b); }
 inline Var operator-(Var a, Real b) { return a - a.tape().constant(b); }
@@ -35,6 +34,7 @@ inline Var& operator*=(Var& a, const auto& b) { return a = a * b; }
 inline Var& operator/=(Var& a, const auto& b) { return a = a / b; }
 
 // functions.cpp
+Var square(Var x);
 Var exp(Var x);
 Var log(Var x);
 Var tanh(Var x);

@@ -2,26 +2,14 @@
 
 #include <algorithm>
 
-#include "autograd/broadcast.hpp"
+#include "autograd/layout.hpp"
 #include "autograd/ops/ops.hpp"
 #include "autograd/row_flow.hpp"
 #include "autograd/speed/in_place.hpp"
+#include "autograd/speed/trace.hpp"
 
 namespace tapewalk {
 namespace {
-
-// Where [begin, end) along an axis lies in the whole: `count` unbroken runs of `length` numbers,
-// `step` apart, from number `first` on.
-struct Part {
-  Part(const Shape& whole, int axis, int begin, int end) {
-    const kernels::Around along = around(whole, axis);
-    count = along.outer;
-    length = (end - begin) * along.inner;
-    step = along.length * along.inner;
-    first = count == 0 ? 0 : begin * along.inner;
-  }
-  int count, length, step, first;
-};
 
 // Cutting or joining along the first axis mixes no rows, but RowFlow cannot follow them.
 Var rearranged(Var y, int axis) { return y.shape().position(axis) == 0 ? y : along_axes(y, false); }
@@ -30,9 +18,7 @@ Var rearranged(Var y, int axis) { return y.shape().position(axis) == 0 ? y : alo
 Var add_slice(Var total, Var x, int axis, int begin) {
   const int end = begin + x.shape()[axis];
   const auto forward = [&](std::span<Real> y) {
-    const Part part(total.shape(), axis, begin, end);
-    kernels::add_rows({x.values().data(), part.length}, part.count, part.length,
-                      {y.data() + part.first, part.step});
+    kernels::add(strided(x), Layout(total.shape(), y.data()).slice(axis, begin, end));
   };
   return record_in_place("add_slice", {total, x}, forward, [=](const Backward& back) {
     return back.input == 0 ? back.gradient : slice(back.gradient, axis, begin, end);
@@ -44,9 +30,8 @@ Var join(const char* op, std::span<const Var> parts, const Shape& whole, int axi
          std::span<const int> starts) {
   const auto forward = [&](std::span<Real> y) {
     for (int i = 0; i < std::ssize(parts); ++i) {
-      const Part part(whole, axis, starts[i], starts[i + 1]);
-      kernels::copy_rows({parts[i].values().data(), part.length}, part.count, part.length,
-                         {y.data() + part.first, part.step});
+      const kernels::Strided to = Layout(whole, y.data()).slice(axis, starts[i], starts[i + 1]);
+      traced(parts[0].tape(), [to, from = strided(parts[i])] { kernels::copy(from, to); });
     }
   };
   const auto rule = [=](const Backward& back) {
@@ -59,24 +44,17 @@ Var join(const char* op, std::span<const Var> parts, const Shape& whole, int axi
 
 }  // namespace
 
-// A slice that is one unbroken run, such as some rows of a matrix, copies nothing.
 Var slice(Var x, Integer axis, Integer begin, Integer end) {
   const Shape& whole = x.shape();
   const int length = whole[whole.position(axis, "slice")];
   require(0 <= begin && begin <= end && end <= length,
           "slice: {} to {} is not inside axis {} of {}", begin, end, axis, whole);
   if (end - begin == length) return x;
-  const Shape shape = whole.with(axis, end - begin);
-  const Part part(whole, axis, begin, end);
   const auto rule = [=](const Backward& back) {
     return add_slice(running_total(back), back.gradient, axis, begin);
   };
-  if (part.count == 1) return rearranged(record_view("slice", shape, {x}, part.first, rule), axis);
-  const auto forward = [&](std::span<Real> y) {
-    kernels::copy_rows({x.values().data() + part.first, part.step}, part.count, part.length,
-                       {y.data(), part.length});
-  };
-  return rearranged(record("slice", shape, {x}, forward, rule), axis);
+  const Layout part = Layout(x).slice(axis, begin, end);
+  return rearranged(record_layout("slice", x, part, x.tape().keep_rule(rule)), axis);
 }
 
 std::vector<Var> split(Var x, Integer length, Integer axis) {
@@ -128,14 +106,12 @@ Var pad(Var x, Integer axis, Integer before, Integer after, Real value) {
   if (before == 0 && after == 0) return x;
   const Shape whole = x.shape().with(axis, Integer(std::int64_t{length} + before + after));
   const auto forward = [&](std::span<Real> y) {
-    const Part part(whole, axis, before, before + length);
-    for (int i = 0; i < part.count; ++i) {
-      Real* row = y.data() + i * part.step;
-      std::fill(row, row + part.first, value);
-      std::fill(row + part.first + part.length, row + part.step, value);
+    const Layout all(whole, y.data()), border({}, &value);
+    for (const Layout& part :
+         {all.slice(axis, 0, before), all.slice(axis, before + length, whole[axis])}) {
+      kernels::copy(border.broadcast_to(part.shape), part);
     }
-    kernels::copy_rows({x.values().data(), part.length}, part.count, part.length,
-                       {y.data() + part.first, part.step});
+    kernels::copy(strided(x), all.slice(axis, before, before + length));
   };
   const auto rule = [=](const Backward& back) {
     return slice(back.gradient, axis, before, before + length);

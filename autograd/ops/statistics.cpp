@@ -8,8 +8,8 @@ namespace {
 // sqrt has an infinite slope at 0. This has slope 0 there, since `where` chooses the number.
 Var root_of(Var squares) { return where(squares, sqrt(squares), 0); }
 
-// The sum of the squared differences from the mean. The gradient is twice those differences: what
-// reaches x through the mean is their sum, which is 0.
+// The sum of the squared differences from the mean. What would reach x through the mean is the sum
+// of those differences, which is 0, so the loop leaves it out.
 Var squared_deviations(Var x, const Axes& axes, Axis then) {
   const auto composed = [=](const std::vector<Var>& in) {
     return sum(square(in[0] - mean(in[0], axes, keepdims)), axes, then);
@@ -21,10 +21,8 @@ Var squared_deviations(Var x, const Axes& axes, Axis then) {
                 means.shape(), y);
   };
   const auto gradient = [=](const Backward& back, std::span<Real> dx) {
-    const LinedUp centre = line_up(x, means, x.shape());
-    kernels::map([](Real v, Real m) { return v - m; }, centre.a, centre.b, centre.axis, dx);
-    const LinedUp scale = line_up(x, reshape(back.gradient, means.shape()), x.shape());
-    kernels::map([](Real d, Real g) { return 2 * d * g; }, dx, scale.b, scale.axis, dx);
+    const auto function = [](Real v, Real m, Real g) { return 2 * (v - m) * g; };
+    kernels::each_element(function, x.shape(), dx, x, means, reshape(back.gradient, means.shape()));
   };
   const Shape shape = axes.reduce("var", x.shape(), then);
   return along_axes(record_fused("squared_deviations", shape, {x}, forward, gradient, composed),

@@ -6,14 +6,14 @@
 
 namespace tapewalk {
 
-// Records an op whose result is its first input's numbers, from number `first` on.
+// Records an op whose result is its first input's numbers.
 template <class Lambda>
-Var record_view(const char* op, const Shape& shape, std::initializer_list<Var> inputs, int first,
+Var record_view(const char* op, const Shape& shape, std::initializer_list<Var> inputs,
                 Lambda rule) {
-  const Var x = *inputs.begin();
-  Tape& tape = x.tape();
-  return tape.append({op, &shape, x.values().data() + first, inputs,
-                      tape.keep_rule(std::move(rule)), false, tape.node(x).source});
+  Tape& tape = inputs.begin()->tape();
+  const Node& x = tape.node(*inputs.begin());
+  return tape.append(
+      {op, &shape, x.values, inputs, tape.keep_rule(std::move(rule)), false, x.source, x.view});
 }
 
 // For the rule of an op that read only a part of its input, such as slice. This is the sum of all

@@ -4,33 +4,24 @@
 
 #include "autograd/broadcast.hpp"
 #include "autograd/kernels/loops.hpp"
+#include "autograd/layout.hpp"
 #include "autograd/row_flow.hpp"
 #include "autograd/speed/trace.hpp"
 
 namespace tapewalk::kernels {
 
-// A function goes in a trace only if it is too small to point at something that may end.
-template <class Function, class... Operands>
-TAPEWALK_INLINE void traced_map(const Tape& tape, const Function& function, Operands... operands) {
-  if constexpr (sizeof(std::decay_t<Function>) < sizeof(void*)) {
-    traced(tape, [=] { map(function, operands...); });
+// y[i] = f(x[i]...), with each x broadcast to y's shape. A function goes in a trace only if it is
+// too small to point at something that may end.
+template <class Function, class... Vars>
+void each_element(const Function& f, const Shape& shape, Out y, Vars... x) {
+  const Tape& tape = std::array{x...}[0].tape();
+  if (sizeof(std::decay_t<Function>) >= sizeof(void*)) Trace::give_up(tape);
+  if (((x.size() == shape.size() && tape.node(x).view == nullptr) && ...)) {
+    traced(tape, [=, ... from = x.values().data()] { map_arrays(f, y, from...); });
   } else {
-    map(function, operands...);
+    traced(tape, [=, ... from = strided(x, shape)] { map_strided(f, y, from...); });
   }
   RowFlow::note(tape, tape.size(), RowFlow::Reach::element);
-}
-
-// y[i] = f(x[i])
-template <class Function>
-void each_element(const Function& f, Var x, Out y) {
-  traced_map(x.tape(), f, x.values(), y);
-}
-
-// y[i] = f(a[i], b[i]), with a and b broadcast to y's shape.
-template <class Function>
-void each_element(const Function& f, Var a, Var b, const Shape& shape, Out y) {
-  const LinedUp operands = line_up(a, b, shape);
-  traced_map(a.tape(), f, operands.a, operands.b, operands.axis, y);
 }
 
 // An operand of a product, as it is or transposed. The kernel reads either in place.

@@ -1,190 +1,208 @@
 #include "nn/ops/recurrence.hpp"
 
-#include <array>
-
-#include "autograd/custom.hpp"
+#include <algorithm>
+#include <numeric>
 
 namespace tapewalk {
 namespace {
 
 using kernels::Matrix;
 
-// The op's inputs, in order.
-enum Input { x_in, state_in, weight_ih_in, weight_hh_in, bias_ih_in, bias_hh_in, input_count };
-
-Var composed_recurrence(const RecurrentCell& cell, const std::vector<Var>& in) {
-  std::vector<Var> state = split(in[state_in], 1);
-  std::vector<Var> results;
-  for (const Var fed : split(linear(in[x_in], in[weight_ih_in], in[bias_ih_in]), 1)) {
-    state = cell.composed(fed, linear(state[0], in[weight_hh_in], in[bias_hh_in]), state);
-    results.push_back(state[0]);
-  }
-  results.insert(results.end(), state.begin() + 1, state.end());
-  return concat(results);
-}
+// The op's inputs, in order. The first state's one or two parts are the last.
+enum Input { x_in, weight_ih_in, weight_hh_in, bias_ih_in, bias_hh_in, state_in };
 
 // The steps are taken a few at a time. For those, the products that do not wait on the state are
 // one large product each, whose operands are still in the cache.
-class Recurrence {
+class Recurrence final : public FusedOp {
  public:
-  Recurrence(const RecurrentCell& cell, const std::array<Var, input_count>& inputs)
-      : cell_(cell),
-        in_(inputs),
-        time_(in_[x_in].shape()[0]),
-        batch_(in_[x_in].shape()[1]),
-        inputs_(in_[x_in].shape()[2]),
-        width_(in_[state_in].shape()[2]),
-        wide_(cell.gates * width_),
-        steps_at_once_(std::min(time_, std::max(1, 192 / std::max(1, batch_)))),
-        gates_(room(Shape(time_, batch_, wide_).size())),
-        memories_(room(time_ * batch_ * width_)) {}
-
-  void forward(std::span<Real> y) {
-    hiddens_ = y.data();
-    const Matrix w_ih = copy_of(weights(weight_ih_in).transposed());
-    const Matrix w_hh = copy_of(weights(weight_hh_in).transposed());
-    Real* recurrent = room(batch_ * wide_);
-    for (int t = 0; t < time_; ++t) {
-      if (t % steps_at_once_ == 0) {
-        kernels::matmul(x_of(t, std::min(steps_at_once_, time_ - t)), w_ih, values(bias_ih_in),
-                        step(t).gates);
-      }
-      kernels::matmul(Matrix::of(step(t).hidden_before, batch_, width_), w_hh, values(bias_hh_in),
-                      recurrent);
-      cell_.forward(step(t), recurrent);
+  Recurrence(const Formula& cell, std::span<const Var> given, std::span<const int> batch_sizes)
+      : FusedOp(cell.name, given),
+        cell_(cell),
+        sizes_(tape.arena.keep_all(batch_sizes)),
+        starts_(tape.scratch<int>(sizes_.size() + 1)),
+        time_(std::ssize(sizes_)),
+        at_once_(std::max(1, 192 / std::max(1, sizes_[0]))),
+        width_(inputs[state_in].shape()[1]),
+        wide_(inputs[bias_ih_in].size()),
+        all_((cell.inputs - 1) * width_) {
+    starts_[0] = 0;
+    std::partial_sum(sizes_.begin(), sizes_.end(), starts_.begin() + 1);
+    gates_ = room(starts_[time_], all_);
+    for (int s = 0; s < cell_.results; ++s) {
+      states_[s] = room(sizes_[0] + starts_[time_], width_);
+      std::ranges::copy(inputs[state_in + s].values(), states_[s].data);
     }
-    if (cell_.states == 2) std::copy_n(step(time_ - 1).memory, size(), hiddens_ + time_ * size());
   }
 
-  // One walk back through time gives every input's gradient, so the first to be asked for does it.
-  void gradient(const Backward& back, std::span<Real> dx) {
-    if (gradient_node_ != back.gradient.id()) backward(back.gradient.values().data());
-    gradient_node_ = back.gradient.id();
-    std::copy_n(gradients_[back.input], dx.size(), dx.begin());
+  Var forward(std::span<Var> state) {
+    const Matrix w_ih = spread(matrix(weight_ih_in).transposed());
+    const Matrix w_hh = spread(matrix(weight_hh_in).transposed());
+    const Rows biases = room(1, all_, 0);
+    kernels::add_rows({inputs[bias_ih_in].values().data(), 0}, 1, wide_, biases);
+    kernels::add_rows({inputs[bias_hh_in].values().data(), 0}, 1, wide_, recurrent(biases, 0));
+    for (int t = 0; t < time_; ++t) {
+      if (t % at_once_ == 0) {
+        kernels::matmul(x_of(t, std::min(t + at_once_, time_)), w_ih, {biases.data, 0},
+                        {gates_[starts_[t]], all_});
+      }
+      const Rows to = recurrent(gates_, starts_[t]);
+      kernels::matmul(Matrix::of(before(0, t), sizes_[t], width_), w_hh,
+                      all_ == wide_ ? to : Rows{biases.data + wide_, 0}, to);
+      Operands operands = cell_inputs(t);
+      for (int s = 0; s < cell_.results; ++s) operands.add(before(s, t + 1), width_);
+      cell_.values(operands.all());
+    }
+    const Var hiddens = add_result({starts_[time_], width_}, before(0, 1));
+    for (int s = 0; s < cell_.results; ++s) {
+      state[s] = add_result({sizes_.back(), width_}, before(s, time_));
+    }
+    return hiddens;
   }
 
  private:
-  void backward(const Real* g) {
-    for (int i = 0; i < input_count; ++i) {
-      gradients_[i] = room(in_[i].size());
-      if (i != x_in) std::fill_n(gradients_[i], in_[i].size(), 0);
-    }
-    Real* d_hidden = gradients_[state_in];
-    Real* d_memory = cell_.states == 2 ? d_hidden + size() : nullptr;
-    if (cell_.states == 2) std::copy_n(g + time_ * size(), size(), d_memory);
-    Real* d_fed = room(steps_at_once_ * batch_ * wide_);
-    Real* d_recurrent = cell_.adds_products ? d_fed : room(steps_at_once_ * batch_ * wide_);
-    Real* sums = room(wide_);
-    const Matrix w_hh = copy_of(weights(weight_hh_in));
+  using Rows = kernels::Rows<Real>;
 
-    for (int end = time_; end > 0; end -= steps_at_once_) {
-      const int begin = std::max(0, end - steps_at_once_);
+  // The arrays [rows, width] that the cell reads and writes at one step.
+  struct Operands {
+    void add(const Real* first, int row_step, int chunks = 1) {
+      for (int k = 0; k < chunks; ++k) {
+        each[count++] = kernels::Strided(first + k * width, width).repeat(rows, row_step);
+      }
+    }
+    Formula::Operands all() const { return std::span(each).first(count); }
+
+    int rows, width, count = 0;
+    std::array<kernels::Strided, kernels::most_operands> each;
+  };
+
+  // Back through time. d_state has the gradient of the state that the next step started from.
+  void backward(std::span<const Var> dy, std::span<Real* const> dx) override {
+    std::array<Rows, 2> d_state{};
+    for (int s = 0; s < cell_.results; ++s) {
+      d_state[s] = room(sizes_[0], width_, 0);
+      std::ranges::copy(dy[1 + s].values(), d_state[s].data);
+    }
+    for (int i = weight_ih_in; i < state_in; ++i) {
+      if (dx[i]) std::fill_n(dx[i], inputs[i].size(), 0);
+    }
+    const Matrix w_hh = spread(matrix(weight_hh_in));
+    const int most_rows = starts_[std::min(at_once_, time_)];
+    const Rows d_gates = room(most_rows, all_), hiddens = room(most_rows, width_);
+    const Rows sums = room(1, all_);
+    for (int end = time_; end > 0; end -= at_once_) {
+      const int begin = std::max(0, end - at_once_), rows = starts_[end] - starts_[begin];
       for (int t = end - 1; t >= begin; --t) {
-        const int at = (t - begin) * batch_ * wide_;
-        kernels::add_rows({g + t * size(), 0}, 1, size(), {d_hidden, 0});
-        cell_.backward(step(t), {d_hidden, d_memory, d_fed + at, d_recurrent + at});
-        kernels::add_matmul(Matrix::of(d_recurrent + at, batch_, wide_), w_hh, {d_hidden, width_});
+        const int row = starts_[t] - starts_[begin], count = sizes_[t];
+        kernels::add_rows({dy[0].values().data() + starts_[t] * width_, width_}, count, width_,
+                          d_state[0]);
+        Operands operands = cell_inputs(t);
+        for (int s = 0; s < cell_.results; ++s) operands.add(d_state[s].data, width_);
+        operands.add(d_gates[row], all_, cell_.inputs - 1);
+        operands.add(d_state[cell_.results - 1].data, width_);
+        cell_.gradients(operands.all());
+        kernels::matmul({recurrent(d_gates, row).data, count, wide_, all_, 1}, w_hh,
+                        cell_.results == 1 ? d_state[0] : Rows{}, d_state[0]);
+        std::copy_n(before(0, t), count * width_, hiddens[row]);
       }
-      add_weight_gradients(begin, end, d_fed, d_recurrent, sums);
+
+      // As for linear: dL/dX = G W, dL/dW = G^T X, and dL/db is the sum of G's rows.
+      const Matrix x = x_of(begin, end), d_fed{d_gates.data, rows, wide_, all_, 1};
+      const Matrix d_recurrent{recurrent(d_gates, 0).data, rows, wide_, all_, 1};
+      if (Real* to = dx[x_in])
+        kernels::matmul(d_fed, matrix(weight_ih_in), nullptr, to + starts_[begin] * x.columns);
+      if (Real* to = dx[weight_ih_in]) kernels::add_matmul(d_fed.transposed(), x, {to, x.columns});
+      if (Real* to = dx[weight_hh_in]) {
+        kernels::add_matmul(d_recurrent.transposed(), Matrix::of(hiddens.data, rows, width_),
+                            {to, width_});
+      }
+      kernels::sum({d_gates.data, d_gates[rows]}, {1, rows, all_}, {sums[0], sums[1]});
+      if (Real* to = dx[bias_ih_in]) kernels::add_rows(sums, 1, wide_, {to, 0});
+      if (Real* to = dx[bias_hh_in]) kernels::add_rows(recurrent(sums, 0), 1, wide_, {to, 0});
+    }
+    for (int s = 0; s < cell_.results; ++s) {
+      if (Real* to = dx[state_in + s]) std::copy_n(d_state[s].data, sizes_[0] * width_, to);
     }
   }
 
-  // As for linear: dL/dX = G W, dL/dW = G^T X, and dL/db is the sum of G's rows.
-  void add_weight_gradients(int begin, int end, const Real* d_fed, const Real* d_recurrent,
-                            Real* sums) {
-    const int rows = (end - begin) * batch_;
-    const Matrix fed = Matrix::of(d_fed, rows, wide_);
-    if (needs_gradient(x_in)) {
-      kernels::matmul(fed, weights(weight_ih_in), nullptr,
-                      gradients_[x_in] + begin * batch_ * inputs_);
+  std::vector<Var> composed(const std::vector<Var>& in) const override {
+    const Var all_fed = linear(in[x_in], in[weight_ih_in], in[bias_ih_in]);
+    std::vector<Var> state(in.begin() + state_in, in.end()), hiddens;
+    for (int t = 0; t < time_; ++t) {
+      const Var fed = slice(all_fed, 0, starts_[t], starts_[t + 1]);
+      const Var more = linear(slice(state[0], 0, 0, sizes_[t]), in[weight_hh_in], in[bias_hh_in]);
+      std::vector<Var> x = split(all_ == wide_ ? fed + more : concat({fed, more}, 1), width_, 1);
+      x.push_back(slice(state.back(), 0, 0, sizes_[t]));
+      state = cell_.on_vars(x);
+      hiddens.push_back(state[0]);
     }
-    if (needs_gradient(weight_ih_in)) {
-      kernels::add_matmul(fed.transposed(), x_of(begin, end - begin),
-                          {gradients_[weight_ih_in], inputs_});
-    }
-    const auto add_to_weight_hh = [&](int from, int to) {
-      const int count = (to - from) * batch_;
-      kernels::add_matmul(
-          Matrix::of(d_recurrent + (from - begin) * batch_ * wide_, count, wide_).transposed(),
-          Matrix::of(step(from).hidden_before, count, width_), {gradients_[weight_hh_in], width_});
-    };
-    if (needs_gradient(weight_hh_in)) {  // The first hidden state is not stored beside the others.
-      if (begin == 0) add_to_weight_hh(0, 1);
-      if (end > 1) add_to_weight_hh(std::max(1, begin), end);
-    }
-    for (const auto& [input, from] : {std::pair(bias_ih_in, d_fed), {bias_hh_in, d_recurrent}}) {
-      if (input == bias_ih_in || !cell_.adds_products) {
-        kernels::sum({from, std::size_t(rows) * wide_}, {1, rows, wide_},
-                     {sums, std::size_t(wide_)});
-      }
-      kernels::add_rows({sums, 0}, 1, wide_, {gradients_[input], 0});
-    }
+    state.insert(state.begin(), concat(hiddens));
+    return state;
   }
 
-  CellStep step(int t) const {
-    const Real* first = values(state_in);
-    return {batch_,
-            width_,
-            gates_ + t * batch_ * wide_,
-            t == 0 ? first : hiddens_ + (t - 1) * size(),
-            t == 0 ? first + size() : memories_ + (t - 1) * size(),
-            hiddens_ + t * size(),
-            memories_ + t * size()};
+  Operands cell_inputs(int t) const {
+    Operands operands{sizes_[t], width_, 0, {}};
+    operands.add(gates_[starts_[t]], all_, cell_.inputs - 1);
+    operands.add(before(cell_.results - 1, t), width_);
+    return operands;
   }
 
   // A copy for use at every step, with a gap after each row so that rows spread over the cache.
-  Matrix copy_of(const Matrix& m) const {
-    const int row_step = m.columns / 32 * 32 + 48;
-    Real* copy = room(m.rows * row_step);
+  Matrix spread(const Matrix& m) const {
+    const Rows copy = room(m.rows, m.columns / 32 * 32 + 48);
     if (m.column_step == 1) {
-      kernels::copy_rows({m.data, m.row_step}, m.rows, m.columns, {copy, row_step});
+      kernels::copy_rows({m.data, m.row_step}, m.rows, m.columns, copy);
     } else {
-      kernels::transpose({m.data, m.column_step}, m.columns, m.rows, {copy, row_step});
+      kernels::transpose({m.data, m.column_step}, m.columns, m.rows, copy);
     }
-    return {copy, m.rows, m.columns, row_step, 1};
+    return {copy.data, m.rows, m.columns, static_cast<int>(copy.step), 1};
   }
 
-  int size() const { return batch_ * width_; }  // Of one hidden state.
-  Real* room(int count) const { return in_[x_in].tape().scratch(count).data(); }
-  const Real* values(Input input) const { return in_[input].values().data(); }
-  bool needs_gradient(Input input) const {
-    return in_[input].tape().node(in_[input]).needs_gradient;
+  Rows room(int rows, int columns, std::optional<Real> fill = {}) const {
+    const std::span<Real> numbers = tape.scratch(Shape(rows, columns).size());
+    if (fill) std::ranges::fill(numbers, *fill);
+    return {numbers.data(), columns};
   }
-  Matrix weights(Input input) const {
-    return Matrix::of(values(input), wide_, in_[input].shape()[1]);
+  Real* before(int s, int t) const { return states_[s][t == 0 ? 0 : sizes_[0] + starts_[t - 1]]; }
+  Rows recurrent(Rows gates, int row) const { return {gates[row] + all_ - wide_, all_}; }
+  Matrix matrix(Input i) const {
+    return Matrix::of(inputs[i].values().data(), inputs[i].shape()[0], inputs[i].shape()[1]);
   }
-  Matrix x_of(int first, int steps) const {
-    return Matrix::of(values(x_in) + first * batch_ * inputs_, steps * batch_, inputs_);
+  Matrix x_of(int begin, int end) const {
+    const Matrix x = matrix(x_in);
+    return x.part(starts_[begin], 0, starts_[end] - starts_[begin], x.columns);
   }
 
-  RecurrentCell cell_;
-  std::array<Var, input_count> in_;
-  int time_, batch_, inputs_, width_, wide_, steps_at_once_;
-  Real *gates_, *memories_, *hiddens_ = nullptr;
-  std::array<Real*, input_count> gradients_{};
-  int gradient_node_ = -1;  // The dL/dy that those are for.
+  const Formula& cell_;
+  std::span<const int> sizes_;
+  std::span<int> starts_;  // The first row of each step.
+  int time_, at_once_, width_, wide_;
+  int all_;  // The length of a row of gates: wide_, or twice that if fed and recurrent are apart.
+  Rows gates_{};
+  std::array<Rows, 2> states_{};  // The first state, and then the one after each row.
 };
 
 }  // namespace
 
-Var recurrence(const RecurrentCell& cell, Var x, Var state, const RecurrentWeights& weights) {
+Var recurrence(const Formula& cell, Var x, std::span<const int> batch_sizes, std::span<Var> state,
+               const RecurrentWeights& weights) {
   const auto [w_ih, w_hh, b_ih, b_hh] = weights;
-  const Shape& in = x.shape();
-  const int width = w_hh.shape()[-1];
-  const int wide = cell.gates * width;
-  require(in.rank() == 3 && in[0] > 0 && state.shape() == Shape{cell.states, in[1], width} &&
-              w_ih.shape() == Shape{wide, in[2]} && w_hh.shape() == Shape{wide, width} &&
-              b_ih.shape() == Shape{wide} && b_hh.shape() == Shape{wide},
-          "{}: x {}, the state {}, the weights {} and {}, and the biases {} and {} do not fit",
-          cell.name, in, state.shape(), w_ih.shape(), w_hh.shape(), b_ih.shape(), b_hh.shape());
-
-  Recurrence* const run = std::construct_at(x.tape().scratch<Recurrence>(1).data(), cell,
-                                            std::array{x, state, w_ih, w_hh, b_ih, b_hh});
-  return record_fused(
-      cell.name, {in[0] + cell.states - 1, in[1], width}, {x, state, w_ih, w_hh, b_ih, b_hh},
-      [=](std::span<Real> y) { run->forward(y); },
-      [=](const Backward& back, std::span<Real> dx) { run->gradient(back, dx); },
-      [cell](const std::vector<Var>& inputs) { return composed_recurrence(cell, inputs); });
+  require(!batch_sizes.empty() && std::ranges::is_sorted(batch_sizes, std::greater()) &&
+              batch_sizes.back() >= 0,
+          "{}: it needs a batch size for each step, and they may not grow", cell.name);
+  const int rows = std::accumulate(batch_sizes.begin(), batch_sizes.end(), 0);
+  const int width = w_hh.shape()[-1], wide = b_ih.size(), all = (cell.inputs - 1) * width;
+  const Shape each{batch_sizes[0], width};
+  require(std::ssize(state) == cell.results && state.size() <= 2 && state[0].shape() == each &&
+              state.back().shape() == each,
+          "{}: its state must be {} of {}", cell.name, cell.results, each);
+  require(x.shape() == Shape{rows, w_ih.shape()[-1]} && w_ih.shape() == Shape{wide, x.shape()[1]} &&
+              w_hh.shape() == Shape{wide, width} && b_hh.shape() == b_ih.shape() &&
+              (all == wide || all == 2 * wide),
+          "{}: x {} of {} rows, the weights {} and {}, and the biases {} and {} do not fit",
+          cell.name, x.shape(), rows, w_ih.shape(), w_hh.shape(), b_ih.shape(), b_hh.shape());
+  const std::array inputs{x, w_ih, w_hh, b_ih, b_hh, state[0], state.back()};
+  const Recurrence op(cell, std::span(inputs).first(state_in + state.size()), batch_sizes);
+  return x.tape().arena.keep(op)->forward(state);
 }
 
 }  // namespace tapewalk

@@ -11,6 +11,7 @@
 
 #include <numbers>
 
+#include "autograd/formula.hpp"
 #include "base/parallel.hpp"
 #include "rl/actor.hpp"
 #include "rl/exploration.hpp"
@@ -35,13 +36,16 @@ struct SquashedDraw {
 // into the mean and the std. Squashing divides u's density by da/du = 1 - tanh(u)^2, whose log is
 // written as 2 (log 2 - u - softplus(-2 u)): that stays right where tanh(u) has rounded to 1.
 inline SquashedDraw squashed_draw(Var outputs, Var noise) {
-  const int n = noise.shape()[1];
-  const Var log_std = clamp(slice(outputs, 1, n, 2 * n), SquashedGaussian::least_log_std,
-                            SquashedGaussian::most_log_std);
-  const Var u = slice(outputs, 1, 0, n) + exp(log_std) * noise;
-  const Var log_density = -0.5 * square(noise) - log_std - 0.5 * std::log(2 * std::numbers::pi);
-  const Var log_slope = 2 * (std::numbers::ln2 - u - softplus(-2 * u));
-  return {tanh(u), sum(log_density - log_slope, 1)};
+  const auto squash = [](auto mean, auto output, auto z) {
+    const auto log_std =
+        clamp(output, SquashedGaussian::least_log_std, SquashedGaussian::most_log_std);
+    const auto u = mean + exp(log_std) * z;
+    const auto log_density = -0.5 * square(z) - log_std - 0.5 * std::log(2 * std::numbers::pi);
+    const auto log_slope = 2 * (std::numbers::ln2 - u - softplus(-2 * u));
+    return std::pair(tanh(u), log_density - log_slope);
+  };
+  const auto [actions, log_probs] = formula("squash", squash, Chunks<2>{outputs}, noise);
+  return {actions, sum(log_probs, 1)};
 }
 
 // Its logarithm is what is learned, so that it stays above 0.

@@ -55,16 +55,23 @@ TEST(Trace, APassThatMayNotBeRepeatedIsRunOnceEachTime) {
 
 TEST(Trace, AnOpThatLooksAtItsNumbersIsRunInFull) {
   EXPECT_GE(calls_in_trace({1}, [](Var x) { return sin(x); }), 5);
-  EXPECT_GE(calls_in_trace({1}, [](Var x) { return where(x > 0, exp(x), reshape(x, Shape{})); }),
-            5);
-  EXPECT_GE(calls_in_trace({}, [](Var x) { return where(x > 0, exp(x), x); }), 5);
+}
+
+TEST(Trace, FollowsChoicesSlicesAndFormulas) {
+  EXPECT_EQ(calls_in_trace({}, [](Var x) { return where(x > 0, exp(x), x); }), 1);
   const auto twice_broadcast = [](Var x) { return x + x.tape().constant(Tensor::ones({2, 3, 4})); };
-  EXPECT_GE(calls_in_trace({3, 1}, twice_broadcast), 5);
+  EXPECT_EQ(calls_in_trace({3, 1}, twice_broadcast), 1);
+  const auto cell = [](Var x) {
+    const auto both = [](auto a, auto b, auto c) { return std::pair(a * b, tanh(c)); };
+    const auto [first, second] = formula("both", both, Chunks<2>{x}, slice(x, 1, 1, 33));
+    return transpose(broadcast_to(concat({second, first}, 1), {2, x.shape()[0], 64}));
+  };
+  for (const int rows : {1, 3, 50}) EXPECT_EQ(calls_in_trace({rows, 64}, cell), 1) << rows;
 }
 
 TEST(Trace, APassWithALoopThatItWasNotGivenIsRunInFull) {
   EXPECT_GE(calls_in_trace({2, 3}, [](Var x) { return softmax(x); }), 5);
-  EXPECT_GE(calls_in_trace({2, 3}, [](Var x) { return broadcast_to(x, {4, 2, 3}); }), 5);
+  EXPECT_GE(calls_in_trace({2, 3}, [](Var x) { return pad(x, 1, 2, 2); }), 5);
   const auto through_a_local = [](Var x) {
     const std::vector<Real> factors{2};
     const auto scale = [&](Real v) { return v * factors[0]; };

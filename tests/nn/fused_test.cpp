@@ -196,6 +196,47 @@ TEST(Recurrent, ASequenceInTwoPartsIsTheSameAsWhole) {
   expect_close(of_parts[lstm.weight_hh].tensor(), of_whole[lstm.weight_hh].tensor());
 }
 
+TEST(Recurrent, PackedSequencesAreTheSameAsEachAlone) {
+  Random random(0);
+  const auto expect = [&](Recurrent&& layer, int parts) {
+    std::vector<int> sizes(9, 70);  // 70 sequences, of which 40 have 12 steps and one has 13.
+    sizes.insert(sizes.end(), {40, 40, 40, 1});
+    Tape tape;
+    const Var x = tape.variable(Tensor::normal({751, 3}, random));
+    std::vector<Var> state(parts, tape.constant(Tensor::zeros({70, 5})));
+    const Var packed = layer.packed(x, sizes, state);
+    Var total = sum(sin(state[0])), expected = tape.constant(0);
+    for (const int sequence : {0, 1, 39, 40, 69}) {
+      std::vector<int> rows;
+      for (int t = 0, first = 0; t < 13 && sequence < sizes[t]; first += sizes[t++]) {
+        rows.push_back(first + sequence);
+      }
+      const Var own = tape.constant(Tensor::vector(rows));
+      const Var alone = reshape(layer(reshape(take(x, own), {1, -1, 3})), {-1, 5});
+      expect_close(take(packed, own).tensor(), alone.tensor());
+      total += sum(sin(take(packed, own)));
+      expected += sum(sin(alone)) +
+                  (sequence == 0) * sum(sin(slice(alone, 0, rows.size() - 1, rows.size())));
+    }
+    const Gradients of_packed = tape.backward(total), of_alone = tape.backward(expected);
+    expect_close(of_packed[x].tensor(), of_alone[x].tensor());
+    for (const auto& [name, parameter] : layer.parameters()) {
+      expect_close(of_packed[*parameter].tensor(), of_alone[*parameter].tensor(), 1e-4);
+    }
+    const auto f = [&](const std::vector<Var>& in) {
+      std::vector<Var> last(in.begin() + 1, in.begin() + 1 + parts);
+      const Var hiddens = layer.packed(in[0], std::array{2, 1, 1}, last);
+      return concat({hiddens, last.back()});
+    };
+    const Tensor first = Tensor::normal({2, 5}, random);
+    EXPECT_EQ(check_gradients(f, {Tensor::normal({4, 3}, random), first, first}, 2).message(),
+              "ok");
+    EXPECT_THAT(error_of([&] { layer.packed(x, std::array{1, 750}, state); }), HasSubstr("grow"));
+  };
+  expect(LSTM(3, 5, random), 2);
+  expect(GRU(3, 5, random), 1);
+}
+
 TEST(Gpt, SamplingWithACacheGivesTheSameLogits) {
   Random random(0);
   GPT gpt({.tokens = 7, .context = 40, .width = 8, .heads = 2}, random);

@@ -1,0 +1,117 @@
+#pragma once
+
+// An elementwise op of several inputs, from its formula alone:
+//
+//   formula("gate", [](auto a, auto b, auto mix) { return mix * a + (1 - mix) * b; }, x, y, z)
+//
+// The lambda is generic, and is called on three kinds of number. On plain ones it is one vector
+// loop for the values, on dual numbers one loop for the gradients of all inputs, and on Vars it
+// gives higher derivatives. It may use the functions of dual.hpp, and numbers captured by value.
+// For several results it returns a std::array or a std::pair, and formula() then does too.
+
+#include <tuple>
+
+#include "autograd/dual.hpp"
+#include "autograd/fused.hpp"
+#include "autograd/kernels/loops.hpp"
+
+namespace tapewalk {
+
+// N inputs at once: the equal parts of the last axis, such as an LSTM's gates. They are not copied.
+template <int N>
+struct Chunks {
+  Var whole;
+};
+
+// A lambda's three forms, with its type hidden.
+class Formula {
+ public:
+  using Operands = std::span<const kernels::Strided>;
+
+  virtual void values(Operands inputs_and_results) const = 0;
+  virtual void gradients(Operands inputs_and_dy_and_dx) const = 0;
+  virtual std::vector<Var> on_vars(const std::vector<Var>& x) const = 0;
+
+  // Records the op on these Vars, each cut into so many chunks.
+  void record(std::span<const Var> wholes, std::span<const int> chunks, std::span<Var> y) const;
+
+  const char* name;
+  int inputs, results;
+  bool is_traceable;  // It is too small to point at something that may end before a trace does.
+
+ protected:
+  constexpr Formula(const char* op, int input_count, int result_count, bool is_small)
+      : name(op), inputs(input_count), results(result_count), is_traceable(is_small) {}
+};
+
+// K is 0, 1, ..., with one number for each input.
+template <class Lambda, std::size_t... K>
+class FormulaOf final : public Formula {
+  static constexpr int n = sizeof...(K);
+  static_assert(n <= 16, "a formula takes at most 16 inputs");
+  static_assert(CapturesByValue<Lambda>, "a formula runs again in backward: use [=], not [&]");
+
+  template <class... Numbers>
+  TAPEWALK_INLINE TAPEWALK_FLATTEN static auto call(const Lambda& f, Numbers... x) {
+    const auto y = f(x...);
+    if constexpr (requires { std::get<0>(y); }) {
+      return std::apply([](auto... each) { return std::array{each...}; }, y);
+    } else {
+      return std::array{y};
+    }
+  }
+
+ public:
+  using Result = decltype(std::declval<Lambda>()((static_cast<void>(K), Var())...));
+  static constexpr int m = sizeof(Result) / sizeof(Var);
+
+  constexpr FormulaOf(const char* op, Lambda lambda, std::index_sequence<K...> /*inputs*/)
+      : Formula(op, n, m, sizeof(Lambda) < sizeof(void*)), lambda_(lambda) {}
+
+  void values(Operands operands) const override {
+    kernels::for_each<n, m>(operands, [f = lambda_](const auto& x, auto& y) TAPEWALK_FLATTEN {
+      const auto all = call(f, Dual<0>(x[K])...);
+#pragma GCC unroll 16
+      for (int r = 0; r < m; ++r) y[r] = all[r].value;
+    });
+  }
+
+  // dL/dx_k = sum_r dL/dy_r dy_r/dx_k. A term with a factor of 0 is 0, even if the other is
+  // infinite.
+  void gradients(Operands operands) const override {
+    kernels::for_each<n + m, n>(operands, [f = lambda_](const auto& x, auto& dx) TAPEWALK_FLATTEN {
+      const auto y = call(f, Dual<n>(x[K], K)...);
+#pragma GCC unroll 16
+      for (int r = 0; r < m; ++r) {
+        const Dual<n> term = where(x[n + r], y[r].steep(0, x[n + r]), 0);
+        ((dx[K] += term.slopes[K]), ...);
+      }
+    });
+  }
+
+  std::vector<Var> on_vars(const std::vector<Var>& x) const override {
+    const auto y = call(lambda_, x[K]...);
+    return {y.begin(), y.end()};
+  }
+
+ private:
+  Lambda lambda_;
+};
+
+template <class Input>
+inline constexpr int chunks_in = 1;
+template <int N>
+inline constexpr int chunks_in<Chunks<N>> = N;
+
+// Each input is a Var or Chunks. One has the results' shape, and the others are broadcast to it.
+template <class Lambda, class... Inputs>
+auto formula(const char* op, Lambda lambda, Inputs... inputs) {
+  static constexpr std::array chunks{chunks_in<Inputs>...};
+  const std::array wholes{Chunks<chunks_in<Inputs>>{inputs}.whole...};
+  const FormulaOf forms(op, lambda, std::make_index_sequence<(chunks_in<Inputs> + ...)>());
+  std::array<Var, decltype(forms)::m> y;
+  wholes[0].tape().arena.keep(forms)->record(wholes, chunks, y);
+  return std::apply([](auto... each) { return typename decltype(forms)::Result{each...}; }, y);
+}
+
+}  // namespace tapewalk
