@@ -3,7 +3,6 @@
 #include <cmath>
 
 #include "envs/layout.hpp"
-#include "envs/stateful.hpp"
 
 namespace tapewalk {
 namespace {
@@ -54,6 +53,7 @@ class Frames::FramedCopy : public RunningCopy {
     return result;
   }
   void announce(Action action) override { inner_->announce(action); }
+  void announce_reset(std::uint64_t seed) override { inner_->announce_reset(seed); }
   Info info() override { return inner_->info(); }
   RgbImage render() override { return inner_->render(); }
 

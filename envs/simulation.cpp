@@ -62,16 +62,15 @@ void Simulation::forget_episode() {
 }
 
 // A seed has 31 bits, since many libraries take no more.
-void Simulation::reset(Random& start) {
-  if (running_) return start_copy(static_cast<double>(start.bits() >> 33));
+void Simulation::begin_reset(Random& start) {
   forget_episode();
-  blaming([&] { environment_->reset(state, start); });
+  if (!running_) return blaming([&] { environment_->reset(state, start); });
+  history.assign(1, static_cast<double>(start.bits() >> 33));
+  running_->announce_reset(static_cast<std::uint64_t>(history[0]));
 }
 
-void Simulation::start_copy(double seed) {
-  forget_episode();
-  history.assign(1, seed);
-  blaming([&] { running_->reset(static_cast<std::uint64_t>(seed), state); });
+void Simulation::finish_reset() {
+  if (running_) blaming([&] { running_->reset(static_cast<std::uint64_t>(history[0]), state); });
 }
 
 bool Simulation::catch_up() {
@@ -81,7 +80,9 @@ bool Simulation::catch_up() {
   const AlignedVector<double> stored_state = state;
   const double stored_reward = total_reward;
   const std::vector<Real> actions(history.begin() + 1, history.end());
-  start_copy(history[0]);
+  history.resize(1);
+  forget_episode();
+  finish_reset();
   std::span<const Real> rest = actions;
   try {
     for (; !rest.empty() && !is_over(); rest = rest.subspan(action_.size())) {
@@ -118,18 +119,14 @@ void Simulation::act(std::span<const Real> action) {
   if (running_) running_->announce({action_});
 }
 
-Step Simulation::advance() {
-  if (running_) {
-    history.insert(history.end(), action_.begin(), action_.end());
-    return running_->step(state, {action_});
-  }
-  const Outcome result = environment_->step(state, {action_}, random);
-  return {result.reward, result.terminated ? Ending::terminated : Ending::none};
-}
-
 Step Simulation::outcome() {
   ++length;
-  Step result = blaming([&] { return advance(); });
+  if (running_) history.insert(history.end(), action_.begin(), action_.end());
+  Step result = blaming([&] {
+    if (running_) return running_->step(state, {action_});
+    const auto [reward, terminated] = environment_->step(state, {action_}, random);
+    return Step{reward, terminated ? Ending::terminated : Ending::none};
+  });
   if (!std::isfinite(static_cast<Real>(result.reward))) {
     blame(fmt::format("it gave a reward of {}", result.reward));
   }
@@ -146,6 +143,7 @@ void Simulation::observe(std::span<Real> observation) const {
   require(std::ssize(observation) == spec.observation_size, "{} has observations of {} numbers",
           spec.name, spec.observation_size);
   blaming([&] { environment_->observe(state, observation); });
+  if (spec.is_byte_image) return;  // It is large, and check_env() tests the claim.
   for (std::size_t i = 0; i < observation.size(); ++i) {
     if (!std::isfinite(observation[i])) {
       blame(fmt::format("observation[{}] is {}", i, observation[i]));

@@ -16,7 +16,11 @@ class alignas(cache_line) Simulation {
   Simulation(const Environment&& environment, Random stream, Watched watched = {}) = delete;
 
   void reset() { reset(random); }
-  void reset(Random& start);  // Draws the first state from another stream than its own.
+  // Draws the first state from another stream than its own.
+  void reset(Random& start) {
+    begin_reset(start);
+    finish_reset();
+  }
 
   // A continuous action is clipped to its limits first. Stepping after the end is an error.
   Step step(std::span<const Real> action) {
@@ -25,9 +29,12 @@ class alignas(cache_line) Simulation {
   }
   Step step(Real action) { return step({&action, 1}); }
 
-  // The two halves of a step. Copies that step together all act before any is asked its outcome.
+  // The two halves of a step, and of a reset. Copies that run together all do the first before any
+  // does the second, so that those in another process can share one message.
   void act(std::span<const Real> action);
   Step outcome();
+  void begin_reset(Random& start);
+  void finish_reset();
 
   void observe(std::span<Real> observation) const;
   std::vector<Real> observation() const;
@@ -73,8 +80,6 @@ class alignas(cache_line) Simulation {
   friend std::vector<Simulation> make_simulations(const Environment&, const std::vector<Random>&);
   Simulation(const Environment& environment, Random stream, std::unique_ptr<RunningCopy> running);
   void forget_episode();
-  void start_copy(double seed);
-  Step advance();
 
   [[noreturn]] void blame(const std::string& problem) const;
   template <class Call>

@@ -45,8 +45,9 @@ class RunningCopy {
   virtual Step step(State state, Action action) = 0;
 
   // Copies that were made together each hear their action before any is asked to step, so that they
-  // can share one message to another process.
+  // can share one message to another process. They may hear of a reset in the same way.
   virtual void announce(Action /*action*/) {}
+  virtual void announce_reset(std::uint64_t /*seed*/) {}
 
   virtual Info info() { return {}; }
   virtual RgbImage render() { return {}; }

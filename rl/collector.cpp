@@ -107,6 +107,19 @@ std::span<const Real> Collector::remember(Worker& worker, std::span<Copy* const>
   }
 }
 
+void Collector::restart_ended(Worker& worker) {
+  worker.ended.clear();
+  for (Copy* copy : worker.playing) {
+    if (!copy->simulation->is_over()) continue;
+    copy->simulation->begin_reset(copy->simulation->random);
+    worker.ended.push_back(copy);
+  }
+  for (Copy* copy : worker.ended) {
+    copy->simulation->finish_reset();
+    copy->observe();
+  }
+}
+
 void Collector::collect_rollout(const Policy& policy, int length, Batch& batch) {
   require(length >= 1, "a rollout needs at least one step, not {}", length);
   const int copies = static_cast<int>(copies_.size());
@@ -123,13 +136,13 @@ void Collector::collect_rollout(const Policy& policy, int length, Batch& batch) 
     workers_[copies_[i].worker].playing.push_back(&copies_[i]);
   }
   parallel_for(static_cast<int>(workers_.size()), [&](int i) {
-    for (int t = 0; t <= length; ++t) {
-      for (Copy* copy : workers_[i].playing) {
-        if (t > 0 && !copy->simulation->is_over()) continue;
-        if (copy->simulation->is_over()) copy->simulation->reset();
-        copy->observe();
-      }
-      if (t < length) step(workers_[i], policy);
+    Worker& worker = workers_[i];
+    worker.ended.reserve(worker.playing.size());
+    restart_ended(worker);
+    for (Copy* copy : worker.playing) copy->observe();
+    for (int t = 0; t < length; ++t) {
+      step(worker, policy);
+      restart_ended(worker);
     }
   });
 
@@ -213,7 +226,7 @@ bool Collector::play_round(const Policy& policy, int first, int count, int group
     Copy& copy = copies_[i];
     if ((first + i) % group_size == 0) group_start_ = starts;
     starts = group_start_;
-    copy.simulation->reset(starts);
+    copy.simulation->begin_reset(starts);
     copy.simulation->random = starts.stream(steps_taken + first + i);
     copy.batch = &copy.rows;
     copy.row = 0;
@@ -228,7 +241,10 @@ bool Collector::play_round(const Policy& policy, int first, int count, int group
 void Collector::play_to_the_end(Worker& worker, const Policy& policy, bool keeps_rows) const {
   // Where the limit is only a guard, an episode that is not learned from is cut just short of it.
   const int longest = spec_.time_limit - (spec_.has_time_limit || keeps_rows ? 0 : 1);
-  for (Copy* copy : worker.playing) copy->observe();
+  for (Copy* copy : worker.playing) {
+    copy->simulation->finish_reset();
+    copy->observe();
+  }
   for (int t = 0; t < longest && !worker.playing.empty() && !(should_stop && should_stop()); ++t) {
     for (Copy* copy : worker.playing) {
       if (!keeps_rows) copy->row = 0;

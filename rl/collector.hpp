@@ -56,6 +56,7 @@ class Collector {
   struct alignas(cache_line) Worker {
     std::vector<Simulation> simulations;
     std::vector<Copy*> playing;
+    std::vector<Copy*> ended;
     Tensor observations, masks, states;  // A row for each copy in the present pass.
     std::span<const Real> next_states;
     Trace trace;
@@ -69,6 +70,7 @@ class Collector {
   static std::span<const Real> remember(Worker& worker, std::span<Copy* const> copies,
                                         const Policy& policy);
   void step(Worker& worker, const Policy& policy) const;
+  static void restart_ended(Worker& worker);
   bool play_round(const Policy& policy, int first, int count, int group_size, bool keeps_rows);
   void play_to_the_end(Worker& worker, const Policy& policy, bool keeps_rows) const;
   int next_round(const Quota& quota, std::span<const Episode> finished, int steps) const;
