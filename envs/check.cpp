@@ -21,7 +21,7 @@ class Fenced {
   bool operator==(const Fenced&) const = default;
   std::span<Number> span() { return {values_.data(), static_cast<std::size_t>(size_)}; }
 
-  void require_sound(const char* function, const char* what) const {
+  void require_filled(const char* function, const char* what) const {
     for (int i = 0; i < std::ssize(values_); ++i) {
       require(i >= size_ || std::isfinite(values_[i]), "{}() left {}[{}] unset, NaN or infinite",
               function, what, i);
@@ -51,15 +51,20 @@ Moment checked(const Environment& environment, const char* function, const Momen
   const auto after = [&] {
     Moment moment = before;
     call(moment);
-    moment.state.require_sound(function, "state");
+    moment.state.require_filled(function, "state");
     require(std::isfinite(moment.outcome.reward), "the reward is {}", moment.outcome.reward);
     std::ranges::fill(moment.observation.span(), NAN);
     environment.observe(moment.state.span(), moment.observation.span());
-    moment.observation.require_sound("observe", "observation");
+    moment.observation.require_filled("observe", "observation");
     const Real cell = moment.observation.span()[0];
     const int cells = environment.spec().cells;
     require(cells == 0 || (cell >= 0 && cell < cells && cell == std::floor(cell)),
             "observation[0] is {}, which is none of its {} cells", cell, cells);
+    for (const Real value : moment.observation.span()) {
+      require(!environment.spec().is_byte_image ||
+                  value == std::round(255 * std::clamp<Real>(value, 0, 1)) / 255,
+              "a byte image holds Real(k) / 255 for bytes k, but this has {}", value);
+    }
     return moment;
   };
   Moment first = after();
@@ -156,7 +161,7 @@ Verdict check_env(const Environment& environment, int steps_to_play) {
       }
       Fenced<double> metrics(std::ssize(spec.metrics), 0);
       environment.measure(now.state.span(), metrics.span());
-      metrics.require_sound("measure", "metrics");
+      metrics.require_filled("measure", "metrics");
     } catch (const std::exception& error) {
       return {fmt::format("{}, episode {}, step {}: {}", spec.name, episode + 1, t, error.what())};
     }

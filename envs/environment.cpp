@@ -10,7 +10,7 @@
 namespace tapewalk {
 namespace {
 
-void require_sound(const EnvironmentSpec& spec) {
+void require_valid(const EnvironmentSpec& spec) {
   const auto require_from_one_to = [&](int limit, const char* field, int value) {
     require(value >= 1 && value <= limit, "{} is {}, but must be from 1 to {}", field, value,
             limit);
@@ -27,6 +27,8 @@ void require_sound(const EnvironmentSpec& spec) {
   double size = 1;
   for (const int length : spec.observation_shape) size *= std::max(length, 0);
   require(spec.observation_shape.size() <= 3, "observation_shape has at most three axes");
+  require(!spec.is_byte_image || spec.observation_shape.size() == 3,
+          "a byte image needs an observation_shape of {{channels, height, width}}");
   require(spec.observation_shape.empty() || size == spec.observation_size,
           "observation_shape holds {} numbers, but observation_size is {}", size,
           spec.observation_size);
@@ -54,7 +56,7 @@ struct Environment::Variants {
 Environment::Environment(EnvironmentSpec spec)
     : spec_(std::move(spec)), variants_(std::make_shared<Variants>()) {
   require(!spec_.name.empty(), "an environment needs a name");
-  with_context(spec_.name, [&] { require_sound(spec_); });
+  with_context(spec_.name, [&] { require_valid(spec_); });
 }
 
 void Environment::observe(std::span<const double> state, std::span<Real> observation) const {
@@ -100,7 +102,7 @@ const Environment& Environment::with_options(const Choices& options) const {
   require(fields.conflict().empty(), "{}: {}", spec_.name, fields.conflict());
   std::vector<std::string> names;
   for (const Field& field : fields.list()) names.push_back(field.name);
-  made->spec_.options = spec_.options;
+  made->spec_.options.insert(spec_.options.begin(), spec_.options.end());
   for (const auto& [typed, value] : options) {
     const std::string name = fields.contains(typed) ? typed : setting_name(typed);
     require(fields.contains(name), "{} has no option \"{}\". It has: {}", spec_.name, typed,

@@ -31,7 +31,7 @@ struct EnvironmentSpec {
   // For replays: a name for each number observed, and for each of the `actions.size`.
   std::vector<std::string> observation_names{}, action_names{};
 
-  Choices options{};  // Those that with_options() made it with.
+  Choices options{};  // Those that it was made with.
   int frames = 1;     // What with_frames() made it with.
 
   // What a Python environment tells of itself.

@@ -60,6 +60,11 @@ Choices upgraded_settings(const Choices& stored, const Parts& parts) {
   }
 }
 
+bool upgrade_images(Choices& stored, const EnvironmentSpec& environment) {
+  return environment.options.contains("image_layout") &&
+         stored.emplace("env.image_layout", "raw").second;
+}
+
 void upgrade_checkpoint(TensorFile& checkpoint, const TensorFile& new_run, const Path& folder) {
   // What earlier releases did not keep is as in a new run: the evaluations, where there were none,
   // the keys of a Dict observation, and the random streams of layers.

@@ -13,6 +13,10 @@ namespace tapewalk {
 // of `reason`, or with parts that only another program has, stay as they are.
 Choices upgraded_settings(const Choices& stored, const Parts& parts = {});
 
+// Up to 0.2 a run saw a Python environment's images as they came, and it goes on so. Returns
+// whether that changed the settings.
+bool upgrade_images(Choices& stored, const EnvironmentSpec& environment);
+
 // `new_run` is the checkpoint of the same run before its first step.
 void upgrade_checkpoint(TensorFile& checkpoint, const TensorFile& new_run, const Path& folder);
 void upgrade_summary(Summary& summary, const std::string& env);

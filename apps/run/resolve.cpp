@@ -1,5 +1,6 @@
 #include "apps/run/resolve.hpp"
 
+#include "apps/run/migrations.hpp"
 #include "base/text.hpp"
 #include "rl/training/defaults.hpp"
 
@@ -77,6 +78,9 @@ Plan training_plan(const Request& request, const Catalog& catalog, const Network
   const EnvironmentSpec& spec = *with_context(given.name_in(given["env"].source, "env"), [&] {
     return &environment_of(given.settings, catalog).spec();
   });
+  if (is_record_of_a_run(base) && !differs("env") && upgrade_images(base, spec)) {
+    return training_plan({request.flags, sources[0]}, catalog, networks, parts);
+  }
   std::optional<Network> network;
   if (networks.any()) network = Network::own;
   if (given.contains("network") && given["network"].source >= 0) network = given.settings.network;

@@ -138,7 +138,8 @@ Summary train_in_folder(Trainer& trainer, Trainer::Start start, const RunOptions
   Summary& summary = folder.summary;
   summary.solved_at = spec.solved_at;
 
-  const auto today = [&](const Choices& stored) {
+  const auto today = [&](Choices stored) {
+    upgrade_images(stored, spec);
     return upgraded_settings(stored, settings.parts);
   };
   if (!folder.open(today)) return Summary::read(options.out);

@@ -2,11 +2,12 @@
 
 #include <atomic>
 #include <cstdio>
-#include <cstring>
 #include <mutex>
 #include <nlohmann/json.hpp>
+#include <utility>
 
 #include "envs/gymnasium/worker.hpp"
+#include "envs/images.hpp"
 #include "envs/stateful.hpp"
 
 namespace tapewalk {
@@ -22,11 +23,14 @@ std::string_view bytes_of(std::span<const double> numbers) {
   return {reinterpret_cast<const char*>(numbers.data()), numbers.size_bytes()};
 }
 
-// Moves numbers from the front of `bytes` into `numbers`.
+// Takes so many bytes off the front, or as many as fill `numbers`.
+std::string_view take(std::string_view& bytes, std::size_t count) {
+  require(bytes.size() >= count, "Python's reply is too short");
+  return std::exchange(bytes, bytes.substr(count)).substr(0, count);
+}
 void take(std::string_view& bytes, std::span<double> numbers) {
-  require(bytes.size() >= numbers.size_bytes(), "Python's reply is too short");
-  std::memcpy(numbers.data(), bytes.data(), numbers.size_bytes());
-  bytes.remove_prefix(numbers.size_bytes());
+  take(bytes, numbers.size_bytes())
+      .copy(reinterpret_cast<char*>(numbers.data()), numbers.size_bytes());
 }
 
 // Workers between jobs. Starting Python takes longer than many an evaluation, so they are kept.
@@ -44,7 +48,7 @@ class Pool {
 
   void give_back(std::unique_ptr<Worker> worker) {
     const std::lock_guard lock(mutex_);
-    if (worker->is_sound()) idle_.push_back(std::move(worker));
+    if (worker->is_usable()) idle_.push_back(std::move(worker));
   }
 
  private:
@@ -53,85 +57,76 @@ class Pool {
   std::mutex mutex_;
 };
 
-// The copies in one worker. Actions wait here until a step is asked for, and then all go at once.
+// The copies in one worker. Steps and resets wait here until the answer to one is needed, and then
+// all go at once. worker.py describes the rows.
 class Group {
  public:
-  Group(Pool& pool, int count, int state_size)
+  Group(Pool& pool, int count, const EnvironmentSpec& spec)
       : pool_(pool),
         worker_(pool.borrow()),
-        rows_(count, std::vector<double>(3 + state_size)),
-        has_stepped_(count) {}
+        row_size_(2 + spec.actions.numbers()),
+        answers_(count) {}
   ~Group() { pool_.give_back(std::move(worker_)); }
 
   Worker& worker() { return *worker_; }
 
-  void announce(int copy, Action action) {
-    waiting_.push_back(copy);
-    request_.push_back(copy);
-    request_.insert(request_.end(), action.values.begin(), action.values.end());
+  void ask(int copy, double seed, std::span<const Real> action) {
+    rows_.insert(rows_.end(), {static_cast<double>(copy), seed});
+    rows_.insert(rows_.end(), action.begin(), action.end());
+    rows_.resize(rows_.size() + row_size_ - 2 - action.size());
   }
 
-  // The copy's reward, ending, size of info, and state.
-  std::span<const double> step(int copy) {
-    flush();
-    require(has_stepped_[copy], "{}", problem_);
-    has_stepped_[copy] = false;
-    return rows_[copy];
-  }
-
-  void flush() {
-    if (waiting_.empty()) return;
-    Worker::Reply reply = worker_->try_to_ask(Request::step, bytes_of(request_));
-    for (const int copy : waiting_) {
-      has_stepped_[copy] = !reply.bytes.empty();
-      if (has_stepped_[copy]) take(reply.bytes, rows_[copy]);
+  std::string_view answer(int copy) {
+    if (!rows_.empty()) {
+      Worker::Reply reply = worker_->try_to_ask(Request::advance, bytes_of(rows_));
+      for (std::size_t row = 0; row < rows_.size(); row += row_size_) {
+        double size = 0;
+        if (!reply.bytes.empty()) take(reply.bytes, {&size, 1});
+        answers_[static_cast<int>(rows_[row])] = take(reply.bytes, static_cast<std::size_t>(size));
+      }
+      problem_ = reply.problem;
+      rows_.clear();
     }
-    problem_ = reply.problem;
-    waiting_.clear();
-    request_.clear();
+    require(!answers_[copy].empty(), "{}", problem_);
+    return answers_[copy];
   }
 
  private:
   Pool& pool_;
   std::unique_ptr<Worker> worker_;
-  std::vector<int> waiting_;
-  std::vector<double> request_;
-  std::vector<std::vector<double>> rows_;
-  std::vector<bool> has_stepped_;
+  std::size_t row_size_;
+  std::vector<double> rows_;
+  std::vector<std::string> answers_;
   std::string problem_;
 };
 
 class RemoteCopy : public RunningCopy {
  public:
-  RemoteCopy(std::shared_ptr<Group> group, int copy, bool has_time_limit, Watched watched)
-      : group_(std::move(group)), copy_(copy), has_time_limit_(has_time_limit), watched_(watched) {}
+  RemoteCopy(std::shared_ptr<Group> group, int copy, const EnvironmentSpec& spec, Watched watched)
+      : group_(std::move(group)), copy_(copy), spec_(spec), watched_(watched) {}
+
+  void announce(Action action) override { group_->ask(copy_, -1, action.values); }
+  void announce_reset(std::uint64_t seed) override {
+    group_->ask(copy_, static_cast<double>(seed), {});
+    announced_seed_ = seed;
+  }
 
   void reset(std::uint64_t seed, State state) override {
-    group_->flush();
-    const double request[] = {static_cast<double>(copy_), static_cast<double>(seed)};
-    std::string_view reply = group_->worker().ask(Request::reset, bytes_of(request));
-    take(reply, state);
+    if (announced_seed_ != seed) announce_reset(seed);
+    announced_seed_.reset();
     length_ = 0;
+    read_answer(state);
   }
-
-  void announce(Action action) override { group_->announce(copy_, action); }
 
   Step step(State state, Action /*announced*/) override {
-    const std::span<const double> row = group_->step(copy_);
-    std::copy(row.begin() + 3, row.end(), state.begin());
-    has_info_ = row[2] > 0;
-    require(has_time_limit_ || ++length_ < longest_episode,
+    const Step result = read_answer(state);
+    require(spec_.has_time_limit || ++length_ < longest_episode,
             "it has no time limit, and this episode does not end. Give it one, as in --env-option "
             "max_episode_steps=1000");
-    constexpr Ending endings[] = {Ending::none, Ending::terminated, Ending::truncated};
-    return {row[0], endings[static_cast<int>(row[1])]};
+    return result;
   }
 
-  Info info() override {
-    if (!has_info_) return {};
-    const double request[] = {static_cast<double>(copy_)};
-    return Json::parse(group_->worker().ask(Request::info, bytes_of(request))).get<Info>();
-  }
+  Info info() override { return info_.empty() ? Info{} : Json::parse(info_).get<Info>(); }
 
   RgbImage render() override {
     if (watched_ == Watched::no) return {};
@@ -145,10 +140,23 @@ class RemoteCopy : public RunningCopy {
   }
 
  private:
+  Step read_answer(State state) {
+    std::string_view answer = group_->answer(copy_);
+    double outcome[2];
+    take(answer, outcome);
+    const std::string_view pixels = take(answer, spec_.is_byte_image ? spec_.observation_size : 0);
+    std::copy_n(reinterpret_cast<const std::uint8_t*>(pixels.data()), pixels.size(), state.begin());
+    take(answer, state.subspan(pixels.size()));
+    info_ = answer;
+    return {outcome[0], static_cast<Ending>(outcome[1])};
+  }
+
   std::shared_ptr<Group> group_;
   int copy_, length_ = 0;
-  bool has_time_limit_, has_info_ = false;
+  const EnvironmentSpec& spec_;
   Watched watched_;
+  std::optional<std::uint64_t> announced_seed_;
+  std::string info_;
 };
 
 // Choices always have a mask, since any step may give one. The state is the observation and that.
@@ -169,8 +177,13 @@ EnvironmentSpec spec_from(const Json& request, const Json& description) {
       .source_hash = description.at("source_hash").get<std::string>(),
       .has_time_limit = description.contains("time_limit"),
       .observation_keys = description.value("keys", ""),
-      .layout = description.at("layout").get<std::string>(),
-      .is_byte_image = description.value("is_byte_image", false)};
+      .layout = description.at("layout").get<std::string>()};
+  if (description.contains("is_image")) {
+    declare_image(spec);
+  } else {
+    require(!spec.options.contains(image_layout),
+            "{}: image_layout has no effect, since it shows no images of bytes", spec.name);
+  }
   if (description.contains("solved_at")) spec.solved_at = description.at("solved_at").get<double>();
   spec.state_size = spec.observation_size + (spec.actions.has_mask ? spec.actions.size : 0);
   return spec;
@@ -210,6 +223,7 @@ class Gymnasium : public StatefulEnvironment {
   }
 
   void observe(std::span<const double> state, std::span<Real> observation) const override {
+    if (spec().is_byte_image) return read_image(spec(), state, observation);
     std::copy_n(state.begin(), observation.size(), observation.begin());
   }
 
@@ -230,15 +244,16 @@ class Gymnasium : public StatefulEnvironment {
 
  private:
   RunningCopies open(int count, Watched watched) const {
-    const auto group = std::make_shared<Group>(watched == Watched::yes ? *watched_pool_ : *pool_,
-                                               count, spec().state_size);
+    const auto group =
+        std::make_shared<Group>(watched == Watched::yes ? *watched_pool_ : *pool_, count, spec());
     Json request = request_;
     request["count"] = count;
     request["watched"] = watched == Watched::yes;
+    request["in_bytes"] = spec().is_byte_image;
     group->worker().ask(Request::open, request.dump());
     RunningCopies copies(count);
     for (int i = 0; i < count; ++i) {
-      copies[i] = std::make_unique<RemoteCopy>(group, i, spec().has_time_limit, watched);
+      copies[i] = std::make_unique<RemoteCopy>(group, i, spec(), watched);
     }
     return copies;
   }

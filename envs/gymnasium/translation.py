@@ -156,7 +156,9 @@ class Translation:
             if any(isinstance(key, str) for part in self.parts for key in part.path):
                 result["keys"] = ",".join(part.key for part in self.parts)
         elif len(shape := self.parts[0].shape) in (2, 3):
-            result.update(shape=shape, is_byte_image=self.parts[0].is_bytes and len(shape) == 3)
+            result["shape"] = shape
+            if self.parts[0].is_bytes:
+                result["is_image"] = True
         if self.choices.kind == "Box":
             result.update(low=self.choices.low.tolist(), high=self.choices.high.tolist())
         return result

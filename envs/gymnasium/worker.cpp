@@ -155,7 +155,7 @@ void Worker::receive_until(std::size_t size) {
 
 // One buffer holds the request and then the reply, so that each takes one system call.
 Worker::Reply Worker::try_to_ask(Request request, std::string_view payload) {
-  const bool was_sound = std::exchange(is_sound_, false);
+  const bool was_usable = std::exchange(is_usable_, false);
   Header header{static_cast<std::int32_t>(request), static_cast<std::int32_t>(payload.size())};
   const std::size_t size = sizeof header + payload.size();
   if (buffer_.size() < size) buffer_.resize(size);
@@ -170,7 +170,7 @@ Worker::Reply Worker::try_to_ask(Request request, std::string_view payload) {
   has_answered_ = true;
   const std::string_view body(buffer_.data() + sizeof header, header.length);
   if (header.code >= 0) return {body.substr(0, header.code), body.substr(header.code)};
-  is_sound_ = was_sound;
+  is_usable_ = was_usable;
   return {body, ""};
 }
 

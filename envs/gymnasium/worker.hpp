@@ -11,7 +11,7 @@ namespace tapewalk {
 // with this program however that ends. What it prints goes to standard error.
 class Worker {
  public:
-  enum class Request { describe, open, reset, step, info, render };
+  enum class Request { describe, open, advance, render };
 
   // Both parts last until the next request.
   struct Reply {
@@ -28,7 +28,7 @@ class Worker {
   std::string_view ask(Request request, std::string_view payload);  // Throws the problem.
 
   // Whether every request so far has gone well.
-  bool is_sound() const { return is_sound_; }
+  bool is_usable() const { return is_usable_; }
 
  private:
   void send_all(std::string_view bytes);
@@ -42,7 +42,7 @@ class Worker {
   int channel_ = -1, lifeline_ = -1;
   std::string buffer_;
   std::size_t received_ = 0;
-  bool is_sound_ = true, has_answered_ = false;
+  bool is_usable_ = true, has_answered_ = false;
 };
 
 }  // namespace tapewalk

@@ -1,15 +1,16 @@
 """Runs copies of a Gymnasium environment for Tapewalk, which carries this script inside it.
 
 Requests and replies pass over the socket on descriptor 3. Each is two 32-bit integers, a code and a
-length, and then that many bytes. Numbers are doubles, and a state is an observation and its mask.
+length, and then that many bytes. Numbers are doubles, apart from the bytes of an image.
 
-    request    holds                                      the reply holds
-    DESCRIBE   JSON: id, options                          JSON: the spaces and limits
-    OPEN       JSON: id, options, count, watched          nothing
-    RESET      copy, seed                                 a state
-    STEP       a row for each copy: copy, action          for each: reward, ending, len(info), state
-    INFO       copy                                       JSON: the episode's metrics
-    RENDER     copy                                       width, height, RGB bytes, a PNG file
+    request    holds                                        the reply holds
+    DESCRIBE   JSON: id, options                            JSON: the spaces and limits
+    OPEN       JSON: id, options, count, watched, in_bytes  nothing
+    ADVANCE    rows of: copy, seed, action                  for each: an answer's length, and that
+    RENDER     copy                                         width, height, RGB bytes, a PNG file
+
+A row is a reset, or a step if its seed is -1. Its answer is the reward, the ending, the observation
+and the mask, and at an episode's end any metrics, in JSON.
 
 A reply's code is -1 if all went well. Otherwise it counts the bytes that were ready when something
 failed, and a message follows them.
@@ -38,7 +39,7 @@ from typing import Any, Iterator
 CHANNEL, LIFELINE = 3, 4
 HEADER = struct.Struct("ii")
 OUTCOME = struct.Struct("ddd")
-GOING_ON, TERMINATED, TRUNCATED = 0, 1, 2
+GOING_ON, TERMINATED, TRUNCATED = 0, 1, 2  # As Ending has them.
 TRIAL_EPISODES, TRIAL_STEPS = 20, 1000
 MOST_METRICS = 100
 WIDEST_PICTURE = 400
@@ -89,6 +90,7 @@ def import_code_of(name: str) -> None:
 
 def make(request: dict[str, Any], **more: Any) -> Any:
     options = {name: value_of(text) for name, text in request["options"].items()}
+    options.pop("image_layout", None)  # That one is Tapewalk's.
     if (limit := options.get("max_episode_steps")) not in (None, -1):
         if not isinstance(limit, (int, float)) or limit < 1 or limit % 1 != 0:
             raise Refusal(f"max_episode_steps is {limit}, but must be a whole number from 1")
@@ -135,10 +137,11 @@ def metrics_of(info: dict[Any, Any], prefix: str = "") -> Iterator[tuple[str, fl
         name = prefix + re.sub(r"[^\w./-]+|^\W+", "_", str(key).lower())
         if isinstance(value, dict) and name != "episode":
             yield from metrics_of(value, name + ".")
-        elif isinstance(value, (int, float, np.generic, np.ndarray)) and np.size(value) == 1:
-            if np.asarray(value).dtype.kind in "biuf" and abs(float(np.ravel(value)[0])) < 1e38:
+        elif isinstance(value, (int, float, np.generic, np.ndarray)):
+            number = np.asarray(value)
+            if number.size == 1 and number.dtype.kind in "biuf" and abs(number.item()) < 1e38:
                 is_taken = name in ("", "episode", "step", "return", "length")
-                yield "info." + name if is_taken else name, float(np.ravel(value)[0])
+                yield "info." + name if is_taken else name, float(number.item())
 
 
 def png_of(picture: Any) -> bytes:
@@ -167,6 +170,14 @@ class Copy:
             space = vars(self.env.unwrapped)[name] = deepcopy(getattr(self.env.unwrapped, name))
             self.lend_generator(space)
         self.translation = Translation(layout_of(self.env), self.env)
+        parts = self.translation.parts
+        self.in_bytes = False
+        self.plain_shape = None if parts[0].path or parts[0].counts else parts[0].shape
+
+        # Where all is discrete, the same few observations come again and again.
+        self.is_discrete = all(part.kind == "Discrete" for part in parts)
+        room = 100_000 // (1 + sum(part.size for part in parts))
+        self.remembered = functools.lru_cache(room)(self.checked)
 
     def lend_generator(self, space: Any) -> None:
         space._np_random = np.random.Generator(self.numpy_generator)
@@ -180,20 +191,47 @@ class Copy:
 
     def seed(self, seed: int) -> None:
         self.run()
-        self.python_generator = random.Random(seed)
+        self.last_seed = seed
+        self.python_generator: random.Random | None = None  # Slow to seed, and seldom needed.
         np.random.seed(seed)
 
-    def state(self, observation: Any, info: Any, ending: int = GOING_ON) -> bytes:
-        info = info or {}
-        self.info.update(info)
-        is_over, translation = ending != GOING_ON, self.translation
-        self.legal = translation.all_legal if is_over else translation.legal(observation, info)
-        return translation.observation(observation).tobytes() + self.legal.tobytes()
+    def checked(self, observation: Any) -> bytes:
+        numbers = self.translation.observation(observation)
+        if not self.in_bytes:
+            return numbers.tobytes()
+        if (strays := numbers[numbers != numbers.clip(0, 255).round()]).size > 0:
+            raise Refusal(f"its space says that its images are bytes, but one has {strays[0]:g}")
+        return numbers.astype(np.uint8).tobytes()
+
+    def encoded(self, observation: Any) -> bytes:
+        """The same, sooner."""
+        if type(observation) is np.ndarray and observation.shape == self.plain_shape:
+            if not self.in_bytes:
+                return observation.astype(float).tobytes()
+            if observation.dtype == np.uint8:
+                return observation.tobytes()
+        elif self.is_discrete:
+            parts = observation if type(observation) is tuple else (observation,)
+            if {int, bool, np.int64}.issuperset(map(type, parts)):
+                return self.remembered(observation)
+        return self.checked(observation)
+
+    def answer(self, observation: Any, info: Any, reward: Any = 0, ending: int = GOING_ON) -> bytes:
+        self.ending, self.legal = ending, self.translation.all_legal
+        if info:
+            self.info.update(info)
+        if ending == GOING_ON and self.legal.size > 0:
+            self.legal = self.translation.legal(observation, info or {})
+        rest = self.encoded(observation) + self.legal.tobytes()
+        if ending != GOING_ON and self.info:
+            rest += json.dumps(list(dict(metrics_of(self.info)).items())[:MOST_METRICS]).encode()
+        return OUTCOME.pack(16 + len(rest), reward, ending) + rest
 
     def reset(self, seed: int) -> bytes:
         self.seed(seed)
         self.info: dict[Any, Any] = {}  # The last value of each key in this episode.
-        return self.state(*self.env.reset(seed=seed))
+        observation, info = self.env.reset(seed=seed)
+        return self.answer(observation, info)
 
     def step(self, action: Any) -> bytes:
         self.run()
@@ -202,9 +240,8 @@ class Copy:
             if reward is None or np.size(reward) != 1:
                 raise Refusal(f"its reward is {reward!r}, but must be one number")
             reward = np.ravel(reward)[0]
-        self.ending = TERMINATED if terminated else TRUNCATED if truncated else GOING_ON
-        state = self.state(observation, info, self.ending)
-        return OUTCOME.pack(reward, self.ending, len(self.info)) + state
+        ending = TERMINATED if terminated else TRUNCATED if truncated else GOING_ON
+        return self.answer(observation, info, reward, ending)
 
     def ends_within(self, steps: int, seed: int) -> bool:
         """Plays legal actions at random."""
@@ -224,7 +261,9 @@ class Copy:
 
 
 def draw(name: str, /, *arguments: Any, **keywords: Any) -> Any:
-    return getattr(Copy.running.python_generator, name)(*arguments, **keywords)
+    copy = Copy.running
+    copy.python_generator = copy.python_generator or random.Random(copy.last_seed)
+    return getattr(copy.python_generator, name)(*arguments, **keywords)
 
 
 class Copies:
@@ -260,21 +299,15 @@ class Copies:
             more["render_mode"] = "rgb_array"
         while len(self.copies) < request["count"]:
             self.copies.append(Copy(request, **more))
-        self.row_size = 1 + int(np.prod(self.copies[0].env.action_space.shape))
+        for copy in self.copies:
+            copy.in_bytes = request["in_bytes"]
 
-    def reset(self, payload: bytes, reply: list[bytes]) -> None:
-        copy, seed = (int(number) for number in struct.unpack("dd", payload))
-        reply.append(self.copies[copy].reset(seed))
-
-    def step(self, payload: bytes, reply: list[bytes]) -> None:
-        rows = np.frombuffer(payload).reshape(-1, self.row_size)
-        actions = self.copies[0].translation.decoded(rows[:, 1:])
-        for copy, action in zip(rows[:, 0].tolist(), actions):
-            reply.append(self.copies[int(copy)].step(action))
-
-    def info(self, payload: bytes, reply: list[bytes]) -> None:
-        metrics = dict(metrics_of(self.copies[int(struct.unpack("d", payload)[0])].info))
-        reply.append(json.dumps(list(metrics.items())[:MOST_METRICS]).encode())
+    def advance(self, payload: bytes, reply: list[bytes]) -> None:
+        translation = self.copies[0].translation
+        rows = np.frombuffer(payload).reshape(-1, 2 + translation.choices.length)
+        for (number, seed), action in zip(rows[:, :2].tolist(), translation.decoded(rows[:, 2:])):
+            copy = self.copies[int(number)]
+            reply.append(copy.step(action) if seed < 0 else copy.reset(int(seed)))
 
     def render(self, payload: bytes, reply: list[bytes]) -> None:
         env = self.copies[int(struct.unpack("d", payload)[0])].env
@@ -292,7 +325,7 @@ def serve() -> None:
     channel = socket.socket(fileno=CHANNEL)
     requests = open(CHANNEL, "rb", closefd=False)
     copies = Copies()
-    handlers = [copies.describe, copies.open, copies.reset, copies.step, copies.info, copies.render]
+    handlers = [copies.describe, copies.open, copies.advance, copies.render]
     while header := requests.read(HEADER.size):
         kind, length = HEADER.unpack(header)
         payload = requests.read(length)

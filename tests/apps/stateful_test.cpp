@@ -106,6 +106,34 @@ TEST_F(GymCommand, ARunOfTheSecondReleaseGoesOnWithItsEpisodes) {
               Not(HasSubstr("did not repeat")));
 }
 
+// The figures are those that the second release gave for the same commands.
+TEST_F(GymCommand, ARunOfTheSecondReleaseKeepsItsRawImages) {
+  succeed(fmt::format("cp -r '{}' a", test_data("0.2.0/images").string()));
+  const std::string rest = " --env gym:toys:Told-v0 --json" + python;
+  const auto score = [&](const std::string& command) -> double {
+    return succeed("tapewalk " + command + rest).json().at("eval_return");
+  };
+  EXPECT_NEAR(score("eval a --episodes 1"), 167.5002, 1e-3);
+  EXPECT_NEAR(score("train --from a --algo ppo --lr 1e-12 --updates 1 --rollout 2 --out b"),
+              167.5002, 1e-2);
+  refuse("tapewalk eval a --env-option image_layout=hwc" + rest, "image_layout=raw");
+  EXPECT_NEAR(score("train --resume a --steps 60"), 256.9766, 1e-2);
+  EXPECT_NEAR(score("eval a --episodes 1"), 256.9766, 1e-2);
+}
+
+TEST_F(GymCommand, ARunOnImagesResumesToTheSameBytes) {
+  const std::string job = train +
+                          " --env gym:toys:Told-v0 --frames 2 --anneal false --env-option "
+                          "'sees=Box(0, 255, (6, 6, 3), np.uint8)' "
+                          "--env-option 'shows=np.arange(t, 108 + t, dtype=np.uint8).reshape(6, 6, "
+                          "3)' --env-option pays=a";
+  succeed(job + " --steps 102 --out unbroken");
+  succeed(job + " --steps 51 --out halves");
+  succeed("tapewalk train --resume halves --steps 102 --env gym:toys:Told-v0" + python);
+  EXPECT_THAT(read("halves/config.json"), AllOf(HasSubstr("\"hwc\""), HasSubstr("\"cnn\"")));
+  EXPECT_EQ(read("halves/policy.safetensors"), read("unbroken/policy.safetensors"));
+}
+
 TEST_F(GymCommand, AStoredRunImportsNoModuleUnasked) {
   write_file(here / "mine.py", "open('imported', 'w')\nimport toys\n");
   succeed(train + " --env gym:mine:Doors-v0 --steps 51 --out run");

@@ -96,6 +96,19 @@ TEST_F(Gym, AGroupStepsAsItsCopiesWouldAlone) {
   }
 }
 
+TEST_F(Gym, AGroupResetsAsItsCopiesWouldAlone) {
+  const Environment& environment = make("toys:Walk-v0", {{"trouble", "globals"}}).with_frames(2);
+  std::vector<Simulation> group = make_simulations(environment, 3, Random(5));
+  for (const int i : {2, 0}) group[i].begin_reset(group[i].random);
+  group[1].step(1);
+  for (const int i : {0, 2}) group[i].finish_reset();
+  for (int i = 0; i < 3; ++i) {
+    Simulation alone(environment, Random(5).stream(i));
+    i == 1 ? void(alone.step(1)) : alone.reset();
+    EXPECT_EQ(alone.state, group[i].state);
+  }
+}
+
 TEST_F(Gym, AnExceptionShowsItsTracebackAndBlamesItsOwnCopy) {
   const Environment& environment = make("toys:Walk-v0", {{"trouble", "raise on 1"}, {"at", "4"}});
   std::vector<Simulation> group = make_simulations(environment, 2, Random(0));

@@ -135,7 +135,7 @@ TEST_F(Gym, NumbersInInfoAreMetricsByTheirLastValues) {
   EXPECT_THAT(simulation.info(), ElementsAre(Pair("info.length", 3), Pair("cost.a_b", 2),
                                              Pair("distance", 0.5), Pair("is_success", 1)));
   simulation.reset();
-  EXPECT_THAT(simulation.info(), ElementsAre(Pair("info.length", 0), Pair("cost.a_b", 2)));
+  EXPECT_THAT(simulation.info(), testing::IsEmpty());
   const Policy policy = make_policy(environment.spec(), {});
   EXPECT_EQ(evaluate(environment, policy, 2, Random(0)).metrics["distance"], 0.5);
 }

@@ -100,7 +100,12 @@ TEST_F(Gym, StableBaselinesSeesByteImagesAsItDidInTraining) {
   file.metadata["normalize_images"] = "True";
   EXPECT_THAT(first_outputs(file, channels_last), are_near({11 / 255.0}));
   file.metadata["normalize_images"] = "False";
-  EXPECT_THAT(first_outputs(file, images("(2, 3, 4)")), are_near({17}));
+  const Environment& small = images("(2, 3, 4)");
+  EXPECT_THAT(error_of([&] { first_outputs(file, small); }), HasSubstr("image_layout=chw"));
+  EXPECT_THAT(first_outputs(file, small.with_options({{"image_layout", "chw"}})),
+              are_near({17}, 1e-5));
+  EXPECT_THAT(error_of([&] { first_outputs(file, images("(4, 6)")); }),
+              HasSubstr("image_layout=raw"));
 }
 
 TEST_F(Gym, StableBaselinesHasOneLogitForASwitch) {

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/text.hpp"
+#include "envs/images.hpp"
 #include "nn/weights.hpp"
-#include "rl/training/storage/input_order.hpp"
 
 namespace tapewalk {
 namespace {
@@ -55,23 +55,6 @@ void from_stable_baselines(TensorFile& file) {
   }
 }
 
-// It divides bytes by 255, and moves the channels to the front unless the first axis is the
-// shortest.
-void take_raw_images(TensorFile& file, const EnvironmentSpec& environment) {
-  require(environment.frames == 1, "Stable-Baselines3 stacks images in another way than --frames");
-  if (stated(file, "normalize_images")) {
-    Tensor weight = file.tensors.at("0.weight").to_tensor();
-    for (Real& each : weight) each /= 255;
-    file.tensors.at("0.weight") = StoredTensor::of(weight);
-  }
-  const std::vector<int>& shape = environment.observation_shape;
-  if (std::ranges::min_element(shape) == shape.begin()) return;
-  const int pixels = shape[0] * shape[1], channels = shape[2];
-  std::vector<int> source(environment.observation_size);
-  for (int i = 0; i < std::ssize(source); ++i) source[i] = i % channels * pixels + i / channels;
-  reorder_inputs(file, source);
-}
-
 // A switch that is on with probability sigmoid(z) is a choice with the logits (0, z).
 void pair_logits(StoredTensor& stored) {
   const Tensor single = stored.to_tensor();
@@ -117,11 +100,22 @@ TensorFile read_policy_file(const Path& path) {
   return file;
 }
 
+// For Stable-Baselines3, an image has three axes, and has not been through VecNormalize. Its
+// channels are last unless the first axis is the shortest.
+std::string stable_baselines_layout(const TensorFile& file, const EnvironmentSpec& environment) {
+  const std::string& layout = environment.options.at(image_layout);
+  const std::vector<int>& shape = environment.observation_shape;
+  if (layout == "hw" || shape.size() == 2 || file.tensors.contains("standardize.mean"))
+    return "raw";
+  return shape[layout == "hwc" ? 1 : 0] == std::ranges::min(shape) ? "chw" : "hwc";
+}
+
 void fit_foreign_policy(TensorFile& file, const EnvironmentSpec& environment) {
   if (file.metadata["library"] != "stable-baselines3" || last_layer(file) < 0) return;
-  // After VecNormalize, an image no longer counts as one.
-  if (environment.is_byte_image && !file.tensors.contains("standardize.mean")) {
-    take_raw_images(file, environment);
+  if (environment.is_byte_image && !stated(file, "normalize_images")) {
+    Tensor weight = file.tensors.at("0.weight").to_tensor();
+    for (Real& each : weight) each *= 255;
+    file.tensors.at("0.weight") = StoredTensor::of(weight);
   }
 
   const std::vector<int>& counts = environment.actions.counts;

@@ -1,6 +1,7 @@
 #include "rl/training/storage/policy_file.hpp"
 
 #include "base/text.hpp"
+#include "envs/images.hpp"
 #include "envs/layout.hpp"
 #include "nn/weights.hpp"
 #include "rl/algorithms/q_learning.hpp"
@@ -33,6 +34,16 @@ Choices metadata_under(const std::string& prefix, const TensorFile& file) {
   return choices;
 }
 
+// The image_layout that the policy was trained with. Up to 0.2 all images were raw, and no file had
+// a `layout`. Of a file that only has PyTorch's layers, whoever loads it may know better.
+std::string image_layout_of(TensorFile& file, const EnvironmentSpec& spec, bool is_told) {
+  if (file.metadata.contains("env.image_layout")) return file.metadata["env.image_layout"];
+  if (file.metadata["library"] == "stable-baselines3") return stable_baselines_layout(file, spec);
+  const bool is_ours = !file.metadata["format_version"].empty();
+  return (is_ours ? file.metadata.contains("layout") : is_told) ? spec.options.at(image_layout)
+                                                                : "raw";
+}
+
 const Environment& environment_for(TensorFile& file, const PolicyHints& hints,
                                    const Catalog& catalog) {
   const std::string& made_for = file.metadata["env"];
@@ -45,17 +56,27 @@ const Environment& environment_for(TensorFile& file, const PolicyHints& hints,
   const auto find = [&] { return &environment_of(wanted, catalog); };
   const bool is_listed =
       std::ranges::any_of(catalog, [&](const auto& each) { return each->spec().name == made_for; });
-  const Environment& environment =
-      hints.env.empty() && !is_listed && !made_for.starts_with("gym:")
-          ? *with_context("load it with the program that has that environment", find)
-          : *find();
-  return environment;
+  if (hints.env.empty() && !is_listed && !made_for.starts_with("gym:")) {
+    return *with_context("load it with the program that has that environment", find);
+  }
+  const Environment& environment = *find();
+  if (!environment.spec().options.contains(image_layout)) return environment;
+  const std::string layout =
+      image_layout_of(file, environment.spec(), hints.env_options.contains(image_layout));
+  if (layout == environment.spec().options.at(image_layout)) return environment;
+  wanted.env_options.emplace(image_layout, layout);
+  return *find();
 }
 
 // Without `spaces`, the layers' sizes and log_std tell.
 void require_fit(TensorFile& file, const EnvironmentSpec& spec) {
   const std::string& made_for = file.metadata["env"];
   const bool is_same = folded(made_for) == folded(spec.name);
+  if (spec.options.contains(image_layout)) {
+    const std::string layout = image_layout_of(file, spec, true);
+    require(layout == spec.options.at(image_layout),
+            "this policy takes its images with --env-option image_layout={}", layout);
+  }
   const std::string& spaces = file.metadata["spaces"];
   const bool fits = !spaces.empty()
                         ? spaces == spaces_of(spec)
