@@ -30,8 +30,9 @@ std::string layout_of(const EnvironmentSpec& spec) {
   if (!spec.layout.empty()) return spec.layout;
   std::vector<int> shape = spec.observation_shape;
   if (shape.empty()) shape = {spec.observation_size};
-  return fmt::format(R"({{"observations": [{{{}}}], "actions": {{{}}}}})",
+  return fmt::format(R"({{"observations": [{{{}{}}}], "actions": {{{}}}}})",
                      spec.cells > 0 ? choices_layout({spec.cells}) : box_layout(shape),
+                     spec.is_byte_image ? R"(, "is_bytes": true)" : "",
                      actions_layout(spec.actions));
 }
 

@@ -7,7 +7,10 @@
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
 
+#include <deque>
+
 #include "autograd/speed/trace.hpp"
+#include "envs/images.hpp"
 #include "envs/layout.hpp"
 #include "nn/memory.hpp"
 #include "rl/training/storage/policy_file.hpp"
@@ -28,22 +31,29 @@ std::span<Number> row_of(const Array<Number>& array, std::size_t row, std::size_
 }
 
 // From Translation.description(). Any choice may be masked, as in the bridge.
-EnvironmentSpec spec_described(const std::string& name, const nb::dict& description) {
+EnvironmentSpec spec_described(const std::string& name, const nb::dict& description,
+                               const Choices& options) {
   const auto get = [&]<class Value>(const char* key, Value otherwise) {
     return description.contains(key) ? nb::cast<Value>(description[key]) : otherwise;
   };
   const std::vector<double> low = get("low", std::vector<double>());
-  return {.name = name,
-          .state_size = get("size", 0),
-          .observation_size = get("size", 0),
-          .actions = low.empty()
-                         ? ActionSpace::multi_discrete(get("counts", std::vector<int>())).masked()
-                         : ActionSpace::continuous(low, get("high", low)),
-          .time_limit = 1,
-          .cells = get("cells", 0),
-          .observation_shape = get("shape", std::vector<int>()),
-          .observation_keys = get("keys", std::string()),
-          .is_byte_image = get("is_byte_image", false)};
+  EnvironmentSpec spec{
+      .name = name,
+      .state_size = get("size", 0),
+      .observation_size = get("size", 0),
+      .actions = low.empty()
+                     ? ActionSpace::multi_discrete(get("counts", std::vector<int>())).masked()
+                     : ActionSpace::continuous(low, get("high", low)),
+      .time_limit = 1,
+      .cells = get("cells", 0),
+      .observation_shape = get("shape", std::vector<int>()),
+      .observation_keys = get("keys", std::string()),
+      .is_byte_image = get("is_scaled_image", false)};
+  if (get("is_image", false)) {
+    spec.options = options;
+    declare_image(spec);
+  }
+  return spec;
 }
 
 // Takes the place of the environment, which is in the caller's hands. Its state is whatever
@@ -53,25 +63,20 @@ class StandIn : public Environment {
   using Environment::Environment;
   void reset(State /*state*/, Random& /*random*/) const override {}
   Outcome step(State /*state*/, Action /*action*/, Random& /*random*/) const override { return {}; }
+  void observe(std::span<const double> state, std::span<Real> observation) const override {
+    const bool has_bytes = spec().is_byte_image && spec().options.contains(image_layout);
+    has_bytes ? read_image(spec(), state, observation) : Environment::observe(state, observation);
+  }
 };
-
-LoadedPolicy load_for(const StandIn& stand_in, const Path& path) {
-  Catalog catalog;
-  catalog.unlisted = [&](std::string_view /*name*/, const Choices& /*options*/) {
-    return &stand_in;
-  };
-  return load_policy(path, {.env = stand_in.spec().name}, catalog);
-}
 
 class Predictor {
  public:
   Predictor(const std::string& path, const std::string& name, const nb::dict& description,
             std::uint64_t seed)
-      : stand_in_(spec_described(name, description)),
-        loaded_(load_for(stand_in_, path)),
+      : loaded_(load(path, name, description)),
         random_(seed),
         state_(loaded_.environment.spec().state_size),
-        given_(State(state_).first(stand_in_.spec().state_size)),
+        given_(State(state_).first(stand_ins_.back().spec().state_size)),
         frames_(State(state_).subspan(given_.size())),
         trace_(is_repeatable(*loaded_.policy.network) &&
                is_repeatable(*loaded_.policy.distribution)) {
@@ -105,7 +110,15 @@ class Predictor {
   }
 
  private:
-  const ActionSpace& space() const { return stand_in_.spec().actions; }
+  LoadedPolicy load(const Path& path, const std::string& name, const nb::dict& description) {
+    Catalog catalog;
+    catalog.unlisted = [&](std::string_view /*name*/, const Choices& options) {
+      return &stand_ins_.emplace_back(spec_described(name, description, options));
+    };
+    return load_policy(path, {.env = name}, catalog);
+  }
+
+  const ActionSpace& space() const { return loaded_.environment.spec().actions; }
 
   void observe(std::span<const double> numbers, bool is_first) {
     for (const double number : numbers) {
@@ -144,8 +157,8 @@ class Predictor {
     }
   }
 
-  StandIn stand_in_;
-  LoadedPolicy loaded_;  // Its environment is the stand-in, with the policy's frames.
+  std::deque<StandIn> stand_ins_;  // Loading may try more than one layout of an image.
+  LoadedPolicy loaded_;  // Its environment is the last of those, with the policy's frames.
   Random random_;
   std::vector<double> state_;  // Of that environment,
   State given_, frames_;       // and its two parts.
@@ -168,7 +181,7 @@ std::string layout_of_built_in(const std::string& path) {
 
 NB_MODULE(_core, module) {
   using namespace tapewalk;
-  nb::exception<Error>(module, "Error", PyExc_ValueError);
+  const nb::exception<Error> error(module, "Error", PyExc_ValueError);
   module.def(
       "metadata", [](const std::string& path) { return policy_metadata(path); }, "path"_a);
   module.def("layout_of_built_in", &layout_of_built_in, "path"_a);

@@ -157,8 +157,8 @@ class Translation:
                 result["keys"] = ",".join(part.key for part in self.parts)
         elif len(shape := self.parts[0].shape) in (2, 3):
             result["shape"] = shape
-            if self.parts[0].is_bytes:
-                result["is_image"] = True
+            if self.parts[0].is_bytes:  # An environment in C++ has divided them by 255 already.
+                result["is_image" if self.parts[0].dtype == np.uint8 else "is_scaled_image"] = True
         if self.choices.kind == "Box":
             result.update(low=self.choices.low.tolist(), high=self.choices.high.tolist())
         return result

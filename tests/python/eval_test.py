@@ -94,6 +94,7 @@ def assert_acts_as_eval(command, scratch, path, options, **loading):
         ("ppo", "image", "matrix", "--network mlp --frames 2"),
         ("dqn", "image_channels_first", "choice", "masks"),
         ("ppo", "grey_image", "matrix", "--frames 2"),
+        ("ppo", "tiny_image", "matrix", "--env-option image_layout=chw --frames 2"),
     ],
 )
 def test_spaces_and_algorithms(command, tmp_path, algo, sees, does, more):
@@ -129,6 +130,12 @@ def test_environments_in_cpp(command, tmp_path, algo, flags, options):
 )
 def test_files_of_earlier_releases(command, tmp_path, folder, options):
     assert_acts_as_eval(command, tmp_path, DATA / folder, options)
+
+
+def test_an_earlier_release_keeps_its_raw_images(command, tmp_path):
+    options = {"sees": "tiny_image", "does": "wide"}
+    path, env = DATA / "0.2.0/images", recorded.make(**options)
+    assert assert_acts_as_eval(command, tmp_path, path, options, env=env) > 1
 
 
 def test_the_spaces_of_a_given_environment_are_used(command, tmp_path):

@@ -99,6 +99,15 @@ def test_a_byte_image_gets_its_channels_first_and_runs_from_0_to_1(stored):
     assert_near(policy.predict(image, deterministic=True)[0], [1, 0.4, 0, 0.8, 0.2, 0])
 
 
+def test_an_image_of_an_environment_in_cpp_is_scaled_already(stored):
+    actions, tensors = showing(1)
+    tensors = {"log_std": [0], "0.weight": np.ones((16, 1, 3, 3)), "0.bias": np.zeros(16)}
+    tensors.update({"3.weight": np.ones((1, 16)), "3.bias": [0]})
+    settings = {"activation": "custom", "setting.network": "cnn", "setting.hidden": "none"}
+    policy = tapewalk.load(stored(box(1, 3, 3, is_bytes=True), actions, tensors, **settings))
+    assert_near(policy.predict(np.eye(3)[None], deterministic=True)[0], [48])
+
+
 def test_sampling_follows_the_policy_its_mask_and_its_seed(stored):
     path = stored(box(1), discrete(3), linear(np.zeros((3, 1)), np.log([1, 3, 4])))
     rows, masks = np.zeros((4000, 1)), np.tile([True, True, False], (4000, 1))
