@@ -6,3 +6,4 @@ tapewalk_library(autograd USES kernels SOURCES
   ops/arithmetic.cpp ops/functions.cpp ops/selection.cpp
   ops/indexing.cpp ops/matmul.cpp ops/product.cpp ops/reductions.cpp ops/shapes.cpp ops/slices.cpp
   ops/statistics.cpp)
+tapewalk_cold_files(autograd -Og "check|inspect")

@@ -5,9 +5,30 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <ostream>
 
 namespace tapewalk {
 namespace {
+
+void lay_out(std::span<const Real> values, const Shape& shape, int depth, TensorLayout& layout) {
+  if (shape.rank() == 0) {
+    layout.numbers.push_back(values[0]);
+    layout.texts.emplace_back();
+    return;
+  }
+  const Shape inner = shape.without(0);
+  const std::string separator = inner.rank() == 0 ? ", " : ",\n" + std::string(depth + 1, ' ');
+  layout.texts.back() += '[';
+  for (int i = 0; i < shape[0]; ++i) {
+    if (i > 0) layout.texts.back() += separator;
+    if (i == 3 && shape[0] > 10) {
+      layout.texts.back() += "..." + separator;
+      i = shape[0] - 3;
+    }
+    lay_out(values.subspan(i * inner.size(), inner.size()), inner, depth + 1, layout);
+  }
+  layout.texts.back() += ']';
+}
 
 // The first few numbers of x.
 std::string glimpse(Var x) {
@@ -120,4 +141,34 @@ std::string to_dot(const Gradients& gradients) {
   return dot(gradients.result().tape(), gradients.result().id() + 1, &gradients);
 }
 
+TensorLayout::TensorLayout(const Tensor& tensor) { lay_out(tensor, tensor.shape(), 0, *this); }
+
+std::string Tensor::to_string() const { return fmt::format("{:.6g}", *this); }
+
+std::ostream& operator<<(std::ostream& stream, const Tensor& tensor) {
+  const TensorLayout layout(tensor);
+  for (std::size_t i = 0; i < layout.numbers.size(); ++i) {
+    stream << layout.texts[i] << layout.numbers[i];
+  }
+  return stream << layout.texts.back();
+}
+
+fmt::appender PrintsAsString::write(const std::string& text, fmt::format_context& context) const {
+  return fmt::formatter<fmt::string_view>::format(text, context);
+}
+
 }  // namespace tapewalk
+
+fmt::appender fmt::formatter<tapewalk::Tensor>::format(const tapewalk::Tensor& tensor,
+                                                       fmt::format_context& context) const {
+  const auto write = [&](const std::string& text) {
+    return std::copy(text.begin(), text.end(), context.out());
+  };
+  if (!has_format_) return write(tensor.to_string());
+  const tapewalk::TensorLayout layout(tensor);
+  for (std::size_t i = 0; i < layout.numbers.size(); ++i) {
+    context.advance_to(write(layout.texts[i]));
+    context.advance_to(number_.format(layout.numbers[i], context));
+  }
+  return write(layout.texts.back());
+}

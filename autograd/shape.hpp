@@ -87,8 +87,9 @@ std::ostream& operator<<(std::ostream& stream, const Shape& shape);
 struct PrintsAsString : fmt::formatter<fmt::string_view> {
   template <class Printable>
   auto format(const Printable& value, fmt::format_context& context) const {
-    return fmt::formatter<fmt::string_view>::format(value.to_string(), context);
+    return write(value.to_string(), context);
   }
+  fmt::appender write(const std::string& text, fmt::format_context& context) const;
 };
 
 }  // namespace tapewalk

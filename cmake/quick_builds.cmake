@@ -41,7 +41,8 @@ function(tapewalk_hot target)
   target_compile_options(${target} PRIVATE ${TAPEWALK_LOOP_FLAGS})
   # GCC otherwise stops to collect its own garbage every 128 MB or so.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:--param=ggc-min-heapsize=500000>)
-  if(NOT TAPEWALK_WERROR)  # Only the strict builds have fmt check each format as it compiles.
+  # Only the strict builds have fmt check each format as it compiles. From 11 on it always does.
+  if(NOT TAPEWALK_WERROR AND fmt_FOUND AND fmt_VERSION VERSION_LESS 11)
     target_compile_definitions(${target} PRIVATE FMT_CONSTEVAL=)
   endif()
   tapewalk_use_precompiled(${target} tapewalk_hot_headers)
@@ -52,6 +53,21 @@ function(tapewalk_cold target)
   tapewalk_optimize(${target} -Og)
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
   tapewalk_use_precompiled(${target} tapewalk_cold_headers)
+endfunction()
+
+# tapewalk_cold_files(nn -Og "check|weights") compiles the matching sources of a hot library
+# together, at this level. Only GCC is sure to take a precompiled header from another level.
+function(tapewalk_cold_files name level pattern)
+  get_target_property(sources tapewalk_${name} SOURCES)
+  set_target_properties(tapewalk_${name} PROPERTIES UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP hot)
+  list(FILTER sources INCLUDE REGEX "(^|/)(${pattern})\\.cpp$")
+  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP cold)
+  if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_FLAGS_RELEASE MATCHES "-O[23]")
+    set_source_files_properties(
+      ${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/tapewalk_${name}.dir/Unity/unity_cold_cxx.cxx
+      PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:${level}>)
+  endif()
 endfunction()
 
 # For a library that needs a level of its own, and so cannot share the precompiled headers.

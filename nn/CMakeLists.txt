@@ -5,3 +5,4 @@ tapewalk_library(nn USES autograd SOURCES
   lstm_cell.cpp memory.cpp pooling.cpp ops/attention.cpp ops/convolution.cpp ops/recurrence.cpp
   ops/dense_layers.cpp ops/standardize.cpp)
 target_link_libraries(tapewalk_nn PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+tapewalk_cold_files(nn -Og "check.*|safetensors|weights")

@@ -1,9 +1,7 @@
 file(GLOB mathematics CONFIGURE_DEPENDS *.cpp)
 file(GLOB_RECURSE training CONFIGURE_DEPENDS training/*.cpp)
 tapewalk_library(rl USES nn envs SOURCES ${mathematics} ${training})
-set_target_properties(tapewalk_rl PROPERTIES UNITY_BUILD_MODE GROUP)
-set_source_files_properties(${mathematics} PROPERTIES UNITY_GROUP mathematics)
-set_source_files_properties(${training} PROPERTIES UNITY_GROUP training)
+tapewalk_cold_files(rl -O1 "rl/training/.*")  # They take under 1% of a race.
 
 # The mathematics knows nothing of training/. Only the two doors to the Trainer span both.
 file(GLOB headers *.hpp algorithms/*.hpp)

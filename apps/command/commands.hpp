@@ -82,7 +82,8 @@ Status check_command(const Program& program, const Flags& flags);
 void check_before_training(const Program& program, const Settings& settings);
 
 // How a command ends: with `json` if that was asked for, or else with `text` and where to look.
-Status print_results(const Flags& flags, const std::string& text, Json json, const Path& folder);
+Status print_results(const Flags& flags, const std::string& text, const std::string& json,
+                     const Path& folder);
 
 // The same with the page's text, after writing the page with the command that repeats it.
 Status publish(const Program& program, const Flags& flags, Page& page, Json json,

@@ -130,7 +130,8 @@ Status present(const Program& program, const Flags& flags, Found found,
   }
   Json json = comparison_json(comparison);
   json["missing"] = std::vector<std::string>(found.missing.begin(), found.missing.end());
-  return print_results(flags, text, json, out);
+  json["out"] = out.string();
+  return print_results(flags, text, json_text(json), out);
 }
 
 Status present_stop(const Program& program, const Flags& flags, const Path& out) {

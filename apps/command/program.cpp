@@ -97,10 +97,10 @@ Request Program::with_start(Request request) const {
   return request;
 }
 
-Status print_results(const Flags& flags, const std::string& text, Json json, const Path& folder) {
-  json["out"] = folder.string();
+Status print_results(const Flags& flags, const std::string& text, const std::string& json,
+                     const Path& folder) {
   if (flags.json) {
-    fmt::print("{}\n", json_text(json));
+    fmt::print("{}\n", json);
   } else {
     fmt::print("{}Files: {} (open report.html in a browser)\n", text, folder.string());
   }
@@ -111,7 +111,8 @@ Status publish(const Program& program, const Flags& flags, Page& page, Json json
                const Path& folder) {
   page.how_to_repeat(program.command());
   page.write(folder);
-  return print_results(flags, page.take_text(), std::move(json), folder);
+  json["out"] = folder.string();
+  return print_results(flags, page.take_text(), json_text(json), folder);
 }
 
 }  // namespace tapewalk

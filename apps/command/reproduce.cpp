@@ -34,7 +34,7 @@ std::string csv_of(const Reproduction& result) {
   for (const Curve& curve : result.curves) {
     for (std::size_t i = 0; i < curve.x.size(); ++i) {
       const auto cell = [i](const Sample& all) {
-        return all.empty() ? "" : fmt::to_string(all[i]);
+        return all.empty() ? "" : fmt::format("{}", all[i]);
       };
       table.rows.push_back(
           {curve.name, cell(curve.x), cell(curve.y), cell(curve.low), cell(curve.high)});

@@ -1,7 +1,5 @@
 // The commands train and reason.
 
-#include <nlohmann/json.hpp>
-
 #include "apps/command/commands.hpp"
 #include "apps/command/terminal.hpp"
 #include "apps/run/reasoning_run.hpp"
@@ -61,7 +59,7 @@ Status conclude(const Summary& summary, const Flags& flags, const std::string& t
     throw Failure(message);
   }
   if (!summary.eval_warning.empty()) fmt::print(stderr, "{}\n", summary.eval_warning);
-  return print_results(flags, text, Json::parse(summary.to_json()), summary.out);
+  return print_results(flags, text, summary.to_json(), summary.out);
 }
 
 // Of the first step of the latest batch, under the policy that took it.
