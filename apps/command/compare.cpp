@@ -114,10 +114,7 @@ Status present(const Program& program, const Flags& flags, Found found,
     page.paragraph(note);
     fmt::print(stderr, "{}\n", wrapped_text(note));
   }
-  page.take_text();  // Those have gone to standard error.
-  add_results(page, comparison);
-  const std::string text = page.take_text();
-  add_curves(page, comparison);
+  const std::string text = add_comparison(page, comparison);
   page.how_to_repeat(program.command());
 
   const Path out = make_folder();
@@ -142,9 +139,7 @@ Status present_stop(const Program& program, const Flags& flags, const Path& out)
   Page page("A comparison");
   page.banner(Page::Tone::plain, "Stopped and saved.", "The comparison can go on from here.");
   page.command(again(absolute(out)));
-  const Comparison comparison(Found({out}).runs, flags.metric, flags.pool);
-  add_results(page, comparison);
-  add_curves(page, comparison);
+  add_comparison(page, Comparison(Found({out}).runs, flags.metric, flags.pool));
   page.write(out);
   return interrupted;
 }

@@ -138,19 +138,27 @@ Path SweepPlan::folder_of(const Job& job, const Path& comparison) {
 
 SweepPlan SweepPlan::read(const Path& folder) {
   SweepPlan plan;
-  read_json(folder / "compare.json", "Its runs can still be given to `report`",
-            [&](const Json& stored) {
-              for (const auto& item : stored.at("settings").items()) {
-                plan.settings[item.key()] = upgraded_settings(item.value().get<Choices>());
-              }
-              for (const Json& job : stored.value("jobs", Json::array())) {
-                plan.jobs.emplace_back(job.at("setting").get<std::string>(),
-                                       job.at("seed").get<std::int64_t>());
-                require(plan.settings.contains(plan.jobs.back().first),
-                        "{}: a job in compare.json has no setting", folder.string());
-              }
-            });
+  const Path path = folder / "compare.json";
+  read_json(path, "Delete it, and `report` can still compare its runs", [&](const Json& stored) {
+    stored.at("settings").get_to(plan.settings);
+    for (const Json& job : stored.value("jobs", Json::array())) {
+      const auto setting = job.at("setting").get<std::string>();
+      require(plan.settings.contains(setting), "{}: a job has no setting", path.string());
+      plan.jobs.emplace_back(setting, job.at("seed").get<std::int64_t>());
+    }
+  });
+  for (auto& [name, choices] : plan.settings) choices = upgraded_settings(choices);
   return plan;
+}
+
+// A job that is listed twice keeps its first place.
+void SweepPlan::write(const Path& folder) const {
+  Json stored{{"settings", settings}};
+  for (std::set<Job> seen; const Job& job : jobs) {
+    if (!seen.insert(job).second) continue;
+    stored["jobs"].push_back({{"setting", job.first}, {"seed", job.second}});
+  }
+  write_json(folder / "compare.json", stored, Durable::yes);
 }
 
 Fields PlannedRun::settings() const {
@@ -201,23 +209,16 @@ PlannedSweep::PlannedSweep(const Program& program, const Flags& flags) {
     }
     named.emplace_back(name, std::make_shared<Recipe>(recipes[i]));
   }
-  Json stored{{"settings", plan.settings}};
-  std::set<SweepPlan::Job> listed;
-  const auto list = [&](const SweepPlan::Job& job) {
-    if (listed.insert(job).second)
-      stored["jobs"].push_back({{"setting", job.first}, {"seed", job.second}});
-  };
-  const std::int64_t first_seed =
-      parse_whole_number(recipes[0].settings.choices()["seed"], 0, 1e15);
-  for (std::int64_t seed = first_seed; seed < first_seed + flags.seeds; ++seed) {
+  const std::vector<SweepPlan::Job> earlier = std::exchange(plan.jobs, {});
+  const std::int64_t first = parse_whole_number(recipes[0].settings.choices()["seed"], 0, 1e15);
+  for (std::int64_t seed = first; seed < first + flags.seeds; ++seed) {
     for (const auto& [name, recipe] : named) {
-      list({name, seed});
-      runs.push_back({recipe, seed, SweepPlan::folder_of({name, seed}, out)});
+      runs.push_back({recipe, seed, SweepPlan::folder_of(plan.jobs.emplace_back(name, seed), out)});
     }
   }
-  std::ranges::for_each(plan.jobs, list);
+  plan.jobs.insert(plan.jobs.end(), earlier.begin(), earlier.end());
   folder->remove_drafts();
-  write_json(out / "compare.json", stored, Durable::yes);
+  plan.write(out);
 }
 
 }  // namespace tapewalk

@@ -62,9 +62,7 @@ class SweepProgress {
     }
     Page page("A comparison");
     page.follow(fraction, status + ".");
-    const Comparison comparison(runs, flags_.metric, flags_.pool);
-    add_results(page, comparison);
-    add_curves(page, comparison);
+    add_comparison(page, Comparison(runs, flags_.metric, flags_.pool));
     page.write(out_);
   }
 

@@ -15,6 +15,7 @@ struct SweepPlan {
   std::vector<Job> jobs;                    // Those of the latest command come first, in its order.
 
   static SweepPlan read(const Path& folder);
+  void write(const Path& folder) const;
   static Path folder_of(const Job& job, const Path& comparison);
 };
 

@@ -1,5 +1,5 @@
 tapewalk_library(report USES rl SOURCES
-  canvas.cpp chart.cpp drawings.cpp page.cpp replay.cpp replay_html.cpp svg.cpp table.cpp)
+  canvas.cpp chart.cpp drawings.cpp page.cpp replay.cpp svg.cpp table.cpp)
 tapewalk_cold(tapewalk_report)
 
 # The styles and scripts are compiled in, so that a report is one file that needs no other.

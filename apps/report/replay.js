@@ -4,7 +4,7 @@ export {};
 /** @type {WeakSet<Element>} */
 const connected = new WeakSet();
 
-/** @param {Element} replay replay_html.cpp says what its data-frames holds. */
+/** @param {Element} replay replay.cpp says what its data-frames holds. */
 function connect(replay) {
   const [slider, button, speed] = [replay.querySelector("input"), replay.querySelector("button"), replay.querySelector("select")];
   if (connected.has(replay) || !slider || !button || !speed) return;

@@ -97,9 +97,8 @@ struct Comparison {
 // covers, so there is a setting for each folder that they came from.
 std::vector<Comparison::Setting> group_runs(StoredRuns runs, bool pools_origins);
 
-// comparison_page.cpp: for people. The scores and verdicts, and the learning curves.
-void add_results(Page& page, const Comparison& comparison);
-void add_curves(Page& page, const Comparison& comparison);
+// comparison_page.cpp: for people. Gives the scores and verdicts as text too.
+std::string add_comparison(Page& page, const Comparison& comparison);
 
 // comparison_data.cpp: for programs. Writes summary.csv, runs.csv and curves.csv.
 void write_tables(const Comparison& comparison, const Path& out);

@@ -152,16 +152,6 @@ void add_dots(Page& page, const Comparison& comparison) {
   if (!dots.rows.empty()) page.chart("scores", dots);
 }
 
-}  // namespace
-
-void add_results(Page& page, const Comparison& comparison) {
-  if (comparison.settings.empty()) return;
-  add_best(page, comparison);
-  add_scores(page, comparison);
-  add_dots(page, comparison);
-  add_verdicts(page, comparison);
-}
-
 void add_curves(Page& page, const Comparison& comparison) {
   const std::vector<std::size_t> charted = charted_settings(comparison);
   const std::vector<std::string> columns = comparison.columns();
@@ -179,6 +169,20 @@ void add_curves(Page& page, const Comparison& comparison) {
     for (const std::size_t i : charted) curves.push_back(comparison.settings[i].curve_of(column));
     page.chart(column, log_chart(column, curves, common_threshold(comparison), is_of_replies));
   }
+}
+
+}  // namespace
+
+std::string add_comparison(Page& page, const Comparison& comparison) {
+  if (comparison.settings.empty()) return "";
+  page.take_text();
+  add_best(page, comparison);
+  add_scores(page, comparison);
+  add_dots(page, comparison);
+  add_verdicts(page, comparison);
+  std::string text = page.take_text();
+  add_curves(page, comparison);
+  return text;
 }
 
 }  // namespace tapewalk

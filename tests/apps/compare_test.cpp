@@ -229,8 +229,8 @@ TEST(Comparison, AFailedRunRanksStrictlyLast) {
   EXPECT_EQ(result.verdicts[1].b, 0);
   EXPECT_EQ(result.verdicts[1].kind, Comparison::Verdict::a_is_higher);
   Page page("");
-  add_results(page, result);
-  EXPECT_THAT(page.take_text(), AllOf(HasSubstr("failed to 3"), Not(HasSubstr("solved"))));
+  EXPECT_THAT(add_comparison(page, result),
+              AllOf(HasSubstr("failed to 3"), Not(HasSubstr("solved"))));
 }
 
 TEST(Comparison, ACleanWinGetsAVerdictOrAsksForSeeds) {
