@@ -50,7 +50,8 @@ class Catch(gymnasium.Env):
 
     def step(self, action: Any) -> Any:
         self.row, self.basket = self.row + 1, min(max(self.basket + int(action) - 1, 0), 9)
-        return self.picture(), self.row == 9 and self.ball == self.basket, self.row == 9, False, {}
+        is_caught = self.row == 9 and self.ball == self.basket
+        return self.picture(), float(is_caught), self.row == 9, False, {}
 
 
 gymnasium.register("Pixels-v0", Catch, max_episode_steps=10)
