@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "autograd/backward.hpp"
 #include "autograd/row_flow.hpp"
+#include "nn/recurrent.hpp"
 #include "nn/trial.hpp"
 
 namespace tapewalk {
@@ -13,11 +15,11 @@ constexpr int trial_rows = 7;
 constexpr const char* mixes_rows =
     "a row depends on other rows of the batch. The first axis holds unrelated steps, and other "
     "ones in acting than in learning. Work along the later axes: LayerNorm normalizes each row by "
-    "itself, and --frames gives a policy the steps before";
+    "itself, and an LSTMCell or --frames gives a policy the steps before";
 constexpr const char* is_random =
     "it is random, or keeps something from call to call. But a step must get the same probability "
     "and value when it is learned from as when it was taken. Take that out: a policy explores by "
-    "sampling its actions, and --frames gives it the steps before";
+    "sampling its actions, and a Cell carries a state from step to step";
 
 [[noreturn]] void refuse_at(const ModuleTrial& trial, int node, const char* problem) {
   trial.watch([&](Var x, auto op) { require(x.id() != node, "at the op {}, {}", op, problem); });
@@ -150,6 +152,24 @@ bool gives_rows_as_alone(const ModuleTrial& base) {
   return is_alike;
 }
 
+// After a single step from zeros, no gradient at all reaches the weights that read the state.
+void require_sequences_are_long(const ModuleTrial& trial) {
+  Tape tape;
+  const Gradients gradients = tape.backward(sum(sin(trial.run(tape))));
+  const auto is_reached = [&](const Parameter& weight) {
+    const std::optional<Var> gradient = gradients.find(weight);
+    return gradient && max(abs(*gradient)).item() > 0;
+  };
+  for (const auto& [name, layer] : trial.module.modules()) {
+    const auto* recurrent = dynamic_cast<const Recurrent*>(layer);
+    require(recurrent == nullptr || is_reached(recurrent->weight_hh) ||
+                recurrent->weight_hh.is_frozen() || !is_reached(recurrent->bias_ih),
+            "its {} gets one step, from a state of zeros each time, and so remembers nothing. Use "
+            "an LSTMCell, whose state is carried along",
+            class_name(*layer));
+  }
+}
+
 }  // namespace
 
 Verdict check_policy_network(Module& module, const Tensor& sample_rows) {
@@ -166,6 +186,7 @@ Verdict check_policy_network(Module& module, const Tensor& sample_rows) {
     sample.require_all_visited();
     require_one_mode(base);
     require_no_op_across_rows(base);
+    require_sequences_are_long(sample);
     repeating(sample, 0, 1).require_claim_holds();
     std::vector<ModuleTrial> others = repeating(sample, 0, 1).variations();
     for (int row = 1; row < std::min(sample_rows.shape()[0], 4); ++row) {

@@ -46,7 +46,9 @@ Var Recurrent::forward(Var x) const {
 Var Recurrent::run(Var x, std::span<Var> state) const {
   const Shape& shape = x.shape();
   require(shape.rank() == 3 && shape[1] > 0 && shape[2] == weight_ih.shape()[1],
-          "it takes [batch,time,{}] with at least one step, not {}", weight_ih.shape()[1], shape);
+          "it takes [batch,time,{}] with at least one step, not {}. For a step in each row, as in "
+          "a policy, use a Cell such as LSTMCell",
+          weight_ih.shape()[1], shape);
   const int batch = shape[0], time = shape[1];
   const std::span<int> sizes = x.tape().scratch<int>(time);
   std::ranges::fill(sizes, batch);

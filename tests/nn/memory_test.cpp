@@ -55,6 +55,24 @@ TEST(Memory, ACellWithoutItsStateSaysSo) {
   EXPECT_THAT(error_of([&] { with_state(state, [&] { return x; }); }), HasSubstr("must run once"));
 }
 
+TEST(Memory, APolicysLstmThatWouldRememberNothingIsRefused) {
+  struct Reader : Module {
+    Reader(int steps, Random& random) : time(steps), lstm(4 / steps, 3, random) {}
+    Var forward(Var x) const override {
+      return sum(lstm(reshape(x, {x.shape()[0], time, 4 / time})), 1);
+    }
+    void visit(Visitor& visitor) override { visitor.child("lstm", lstm); }
+    int time;
+    LSTM lstm;
+  };
+  Random random(0);
+  const Tensor rows = Tensor::normal({3, 4}, random);
+  Reader of_one_step(1, random), of_two_frames(2, random);
+  EXPECT_THAT(check_policy_network(of_one_step, rows).problem, HasSubstr("remembers nothing"));
+  EXPECT_TRUE(check_policy_network(of_two_frames, rows));
+  EXPECT_THAT(check_policy_network(of_one_step.lstm, rows).problem, HasSubstr("LSTMCell"));
+}
+
 TEST(LSTMCell, UnrollsAsItSteps) {
   Random random(0);
   LSTMCell cell(3, 5, random);
