@@ -28,58 +28,44 @@ struct HandOver {
 #endif
 };
 
-// Keeps the error of the lowest piece that throws one, which is the one that a plain loop would
-// have met. So the message does not depend on which thread was quickest.
-class FirstError {
- public:
-  explicit FirstError(int count) : piece_(count) {}
-
-  void run(int piece, const std::function<void(int)>& work) noexcept {
-    if (piece > piece_.load(std::memory_order_relaxed)) return;
-    try {
-      work(piece);
-    } catch (...) {
-      const std::lock_guard lock(mutex_);
-      if (piece > piece_) return;
-      piece_ = piece;
-      error_ = std::current_exception();
-    }
-  }
-
-  void rethrow() const {
-    if (error_) std::rethrow_exception(error_);
-  }
-
- private:
-  std::atomic<int> piece_;
-  std::exception_ptr error_;
-  std::mutex mutex_;
-};
-
 }  // namespace
 
+// It keeps the error of the lowest piece that throws one, which is the one that a plain loop would
+// have met. So the message does not depend on which thread was quickest.
 void parallel_for(int count, const std::function<void(int)>& work) {
   if (count == 1) return work(0);
   HandOver start;
   HandOver finish;
-  FirstError error(count);
+  std::atomic<int> failed = count;
+  std::exception_ptr error;
+  std::mutex mutex;
   start.give();
   tbb::parallel_for(0, count, [&](int piece) {
     start.take();
-    error.run(piece, work);
+    try {
+      if (piece < failed.load(std::memory_order_relaxed)) work(piece);
+    } catch (...) {
+      const std::lock_guard lock(mutex);
+      if (piece < failed) error = std::current_exception();
+      failed = std::min<int>(failed, piece);
+    }
     finish.give();
   });
   finish.take();
-  error.rethrow();
+  if (error) std::rethrow_exception(error);
 }
 
 void with_threads(int limit, const std::function<void()>& work) {
   const int cores = tbb::info::default_concurrency();
-  FirstError error(1);
+  std::exception_ptr error;  // None passes through oneTBB, which may have another standard library.
   tbb::task_arena(limit == 0 ? cores : std::min(limit, cores)).execute([&] {
-    error.run(0, [&](int /*piece*/) { work(); });
+    try {
+      work();
+    } catch (...) {
+      error = std::current_exception();
+    }
   });
-  error.rethrow();
+  if (error) std::rethrow_exception(error);
 }
 
 int thread_count() { return tbb::this_task_arena::max_concurrency(); }
