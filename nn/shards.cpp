@@ -17,31 +17,13 @@ void add_scaled(Real scale, std::span<const Real> x, std::span<Real> total) {
                       x.data());
 }
 
-// The place of an item in a list, to which it is added if it is new. It is most likely at `guess`.
-template <class Item, class IsSame>
-int place_in(std::vector<Item>& list, Item item, int guess, const IsSame& is_same) {
-  if (guess < std::ssize(list) && is_same(list[guess])) return guess;
-  const int place = std::ranges::find_if(list, is_same) - list.begin();
-  if (place == std::ssize(list)) list.push_back(item);
-  return place;
-}
-
-// Adds to a gradient in a list whose first `in_use` have been started. The others are only memory.
-void add_to(std::vector<Tensor>& gradients, int place, int in_use, double scale,
-            std::span<const Real> term) {
-  if (place == std::ssize(gradients)) gradients.emplace_back();
-  if (place >= in_use) {
-    gradients[place].resize({0});
-    gradients[place].resize({term.size()});
-  }
-  add_scaled(scale, term, gradients[place]);
-}
-
 }  // namespace
 
 void Shard::log(std::string_view name, Var values) const {
   if (metrics == nullptr || values.size() == 0) return;
-  metrics->add(name, sum(values).item() / values.size(), rows.count);
+  Real total = 0;
+  kernels::sum(values.values(), {1, values.size(), 1}, {&total, 1});
+  metrics->add(name, total / values.size(), rows.count);
 }
 
 Shards::Shards(int rows_per_shard) : rows_per_shard_(rows_per_shard) {
@@ -55,20 +37,19 @@ Shards::Shards(const std::vector<NamedParameter>& parameters, int rows_per_shard
   most_sums_ = static_cast<int>(std::clamp<std::int64_t>((1 << 25) / numbers, 2, most_sums_));
 }
 
-// False if the loss used a parameter that has ended with the call.
-bool Shards::PartialSum::add(const Gradients& of_shard, double weight) {
-  loss += weight * of_shard.result().item();
-  int next = 0;
-  for (const ParameterTable::Use& use : of_shard.result().tape().parameters.all()) {
-    const std::optional<Var> gradient = of_shard.find(use.node);
-    if (!gradient) continue;
-    if (!use.lifetime.is_current()) return false;
-    const int in_use = static_cast<int>(parameters.size());
-    const int place = place_in(parameters, use.parameter, next++,
-                               [&](const Parameter* each) { return each == use.parameter; });
-    add_to(gradients, place, in_use, weight, gradient->values());
+// Shards mostly use their parameters in the same order, so the search starts at `guess`.
+void Shards::PartialSum::add(const Parameter* parameter, int guess, Real weight,
+                             std::span<const Real> gradient) {
+  const bool is_right = guess < std::ssize(parameters) && parameters[guess] == parameter;
+  const auto place =
+      is_right ? guess : std::ranges::find(parameters, parameter) - parameters.begin();
+  if (place == std::ssize(gradients)) gradients.emplace_back();
+  if (place == std::ssize(parameters)) {
+    parameters.push_back(parameter);
+    gradients[place].resize({0});
+    gradients[place].resize({gradient.size()});
   }
-  return true;
+  add_scaled(weight, gradient, gradients[place]);
 }
 
 bool Shards::in_shards(Rows rows, int most_rows, const ShardFunction& f, const Use& use,
@@ -131,7 +112,15 @@ Var Shards::mean_loss(Tape& tape, Rows rows, const ShardFunction& loss_of, bool 
   };
   const auto use = [&](PartialSum& sum, const Shard& shard, Var result, Kind kind) {
     if (is_checked && kind != Kind::mean && kind != Kind::fixed) return false;
-    return sum.add(shard.tape.backward(result), static_cast<double>(shard.rows.count) / rows.count);
+    const Gradients gradients = shard.tape.backward(result);
+    const double weight = static_cast<double>(shard.rows.count) / rows.count;
+    sum.loss += weight * result.item();
+    for (int next = 0; const ParameterTable::Use& each : shard.tape.parameters.all()) {
+      const std::optional<Var> gradient = gradients.find(each.node);
+      if (gradient && !each.lifetime.is_current()) return false;  // It has ended with the call.
+      if (gradient) sum.add(each.parameter, next++, weight, gradient->values());
+    }
+    return true;
   };
   const bool was_cut =
       in_shards(rows, rows_per_shard_, std::cref(loss), std::cref(use), is_checked);
@@ -140,27 +129,25 @@ Var Shards::mean_loss(Tape& tape, Rows rows, const ShardFunction& loss_of, bool 
 
 // One op, whose inputs are the parameters and whose rule hands out their gradients.
 Var Shards::record_sum(Tape& tape) {
-  double loss = 0;
-  inputs_.clear();
-  for (int i = 0; i < sums_in_use_; ++i) {
+  PartialSum& total = sums_[0];
+  logged.add(total.metrics);
+  for (int i = 1; i < sums_in_use_; ++i) {
     const PartialSum& sum = sums_[i];
-    loss += sum.loss;
+    total.loss += sum.loss;
     logged.add(sum.metrics);
-    for (int j = 0; j < std::ssize(sum.parameters); ++j) {
-      const Var input = tape.parameter(*sum.parameters[j]);
-      const int in_use = static_cast<int>(inputs_.size());
-      const int place = place_in(inputs_, input, j, [&](Var x) { return x.id() == input.id(); });
-      add_to(totals_, place, in_use, 1, sum.gradients[j]);
-    }
+    for (int j = 0; j < std::ssize(sum.parameters); ++j)
+      total.add(sum.parameters[j], j, 1, sum.gradients[j]);
   }
+  inputs_.clear();
+  for (const Parameter* each : total.parameters) inputs_.push_back(tape.parameter(*each));
   const auto rule = [this, call = calls_](const Backward& back) {
     require(call == calls_, "call backward on the loss from Shards::mean before its next mean");
     return gradient_by_loop(back, [&](std::span<Real> gradient) {
-      add_scaled(back.gradient.item(), totals_[back.input], gradient);
+      add_scaled(back.gradient.item(), sums_[0].gradients[back.input], gradient);
     });
   };
   return tape.record(
-      "shards", {}, inputs_, [&](std::span<Real> y) { y[0] = loss; }, rule);
+      "shards", {}, inputs_, [&](std::span<Real> y) { y[0] = total.loss; }, rule);
 }
 
 // With no gradients to add up, smaller shards cost nothing and keep more cores busy.

@@ -79,7 +79,7 @@ class Shards {
     std::vector<std::size_t> signatures;  // Of each shard's tape.
     std::vector<const Noise*> drawn;      // By the shard that drew most.
 
-    bool add(const Gradients& of_shard, double weight);
+    void add(const Parameter* parameter, int guess, Real weight, std::span<const Real> gradient);
   };
 
   struct Worker {
@@ -99,8 +99,7 @@ class Shards {
   int most_sums_ = 16, sums_in_use_ = 0;
   std::deque<PartialSum> sums_;
   std::deque<Worker> workers_;  // One for each thread.
-  std::vector<Var> inputs_;     // Of the latest mean: the parameters,
-  std::vector<Tensor> totals_;  // and their gradients.
+  std::vector<Var> inputs_;     // The parameters of the latest mean.
   std::int64_t calls_ = 0;
 };
 
