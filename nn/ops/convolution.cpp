@@ -16,69 +16,53 @@ struct Unfolding {
     const Shape grid = window.places_in(op, images);
     channels = images[1], height = images[2], width = images[3], rows = grid[2], columns = grid[3];
     size = Shape(channels, window.height, window.width, rows, columns).size();
-    depth = channels * window.height * window.width, places = rows * columns;
+    area = window.height * window.width, depth = channels * area, places = rows * columns;
+    image_size = channels * height * width;
   }
 
-  int image_size() const { return channels * height * width; }
-
-  // Calls copy(in_image, in_matrix) with where each row of the matrix starts in both or, if the
-  // window skips pixels, assign(in_image, in_matrix) for each number.
-  template <class Copy, class Assign>
-  void for_each(const Copy& copy, const Assign& assign) const {
-    for (int i = 0; i < window.height; ++i) {
-      for (int j = 0; j < window.width; ++j) {
-        for (int c = 0; c < channels; ++c) {
-          const int corner = (c * height + i) * width + j;
-          int next = ((c * window.height + i) * window.width + j) * places;
-          if (window.stride == 1) copy(corner, next);
-          for (int r = 0; r < rows && window.stride > 1; ++r) {
-            for (int s = 0; s < columns; ++s)
-              assign(corner + (r * width + s) * window.stride, next++);
-          }
+  // Calls move(in_image, rows, columns, in_matrix) for blocks that make up the matrix.
+  template <class Pixel, class Number, class Move>
+  void for_each_block(Pixel* image, Number* matrix, const Move& move) const {
+    using InImage = kernels::Rows<Pixel>;
+    using InMatrix = kernels::Rows<Number>;
+    for (int i = 0; i < area; ++i) {
+      Pixel* corner = image + i / window.width * width + i % window.width;
+      for (int c = 0; c < channels; ++c, corner += height * width) {
+        Number* row = matrix + (c * area + i) * places;
+        if (window.stride == 1) move(InImage{corner, width}, rows, columns, InMatrix{row, columns});
+        for (int r = 0; window.stride > 1 && r < rows; ++r, row += columns) {
+          move(InImage{corner + r * window.stride * width, window.stride}, columns, 1,
+               InMatrix{row, 1});
         }
       }
     }
   }
 
-  void unfold(const Real* image, Real* matrix) const {
-    for_each(
-        [&](int from, int to) {
-          kernels::copy_rows({image + from, width}, rows, columns, {matrix + to, columns});
-        },
-        [=](int from, int to) { matrix[to] = image[from]; });
-  }
-
-  // A pixel that was in several windows gets the sum from them all.
-  void fold(const Real* matrix, Real* image) const {
-    std::fill_n(image, image_size(), 0);
-    for_each(
-        [&](int to, int from) {
-          kernels::add_rows({matrix + from, columns}, rows, columns, {image + to, width});
-        },
-        [=](int to, int from) { image[to] += matrix[from]; });
-  }
-
   Window window;
-  int channels, height, width, rows, columns, size, depth, places;
+  int channels, height, width, rows, columns, size, area, depth, places, image_size;
 };
 
-// It and unfold are each other's rule.
+// It and unfold are each other's rule. A pixel that was in several windows gets the sum from all.
 Var fold(Var x, const Shape& images, Window window) {
   const Unfolding each("fold", images, window);
   const auto forward = [&](std::span<Real> y) {
+    std::ranges::fill(y, 0);
     for (int n = 0; n < images[0]; ++n) {
-      each.fold(x.values().data() + n * each.size, y.data() + n * each.image_size());
+      each.for_each_block(y.data() + n * each.image_size, x.values().data() + n * each.size,
+                          [](auto to, int rows, int columns, auto from) {
+                            kernels::add_rows(from, rows, columns, to);
+                          });
     }
   };
   return record("fold", images, {x}, forward,
                 [=](const Backward& back) { return unfold(back.gradient, window); });
 }
 
-// x [count, rows, columns] -> y [count, columns, rows]
-Real* transpose_each(const Real* x, int count, int rows, int columns, Real* y) {
-  for (int at = 0; at < count * rows * columns; at += rows * columns) {
-    if (rows == 1) std::copy_n(x + at, columns, y + at);
-    if (rows > 1) kernels::transpose({x + at, columns}, rows, columns, {y + at, rows});
+// Each of the matrices [rows, columns] among x's numbers, transposed into y.
+const Real* transposed(const Real* x, int size, int rows, int columns, Real* y) {
+  if (rows <= 1 || columns <= 1) return std::copy_n(x, size, y) - size;
+  for (int at = 0; at < size; at += rows * columns) {
+    kernels::transpose({x + at, columns}, rows, columns, {y + at, rows});
   }
   return y;
 }
@@ -101,12 +85,12 @@ class Convolution : Unfolding {
       const Matrix w = Matrix::of(weight_.values().data(), outputs_, depth);
       return for_each_image(size, [&](kernels::Task task, const Real* image, Real* unfolded) {
         Real* result = y + task.item * outputs_ * places;
-        unfold(image, unfolded);
+        for_each_block(image, unfolded, kernels::copy_rows);
         kernels::repeat(bias, {outputs_, places, 1}, {result, bias.size() * places});
         kernels::add_matmul(w, Matrix::of(unfolded, depth, places), {result, places});
       });
     }
-    const Real* w = transpose_each(weights().data, 1, outputs_, depth, scratch(weight_.size()));
+    const Real* w = transposed(weights(), weight_.size(), outputs_, depth, scratch(weight_.size()));
     for_each_image(room(), [&](kernels::Task task, const Real* image, Real* buffer) {
       Real* result = buffer + room() - rows_at_once_ * columns * outputs_;
       with_patches(image, buffer, [&](const Matrix& patches, int first) {
@@ -118,19 +102,17 @@ class Convolution : Unfolding {
   }
 
   void image_gradient(const Real* g, Real* dx) const {
-    const Matrix w = weights();
+    const Matrix w = Matrix::of(weights(), outputs_, depth);
     for_each_image(room(), [&](kernels::Task task, const Real* /*image*/, Real* pixels) {
-      Real* patches = pixels + aligned(image_size());
-      std::fill_n(pixels, image_size(), 0);
+      Real* patches = pixels + aligned(image_size);
+      std::fill_n(pixels, image_size, 0);
       for (int top = 0; top < rows; top += rows_at_once_) {
-        const int count = std::min(rows_at_once_, rows - top) * columns;
-        kernels::matmul(part_of(g, task.item, top * columns, count).transposed(), w, nullptr,
-                        patches);
-        for_each_run(top, pixels, patches, [&](auto in_image, auto in_patches) {
-          kernels::add_rows({in_patches.data, depth}, columns, window.width * channels, in_image);
+        kernels::matmul(part_of(g, task.item, top).transposed(), w, nullptr, patches);
+        for_each_run(top, pixels, patches, [](auto to, int count, int length, auto from) {
+          kernels::add_rows(from, count, length, to);
         });
       }
-      transpose_each(pixels, 1, height * width, channels, dx + task.item * image_size());
+      transposed(pixels, image_size, height * width, channels, dx + task.item * image_size);
     });
   }
 
@@ -140,12 +122,12 @@ class Convolution : Unfolding {
     std::fill_n(sums, pieces * each, 0);
     for_each_image(room(), [&](kernels::Task task, const Real* image, Real* buffer) {
       with_patches(image, buffer, [&](const Matrix& patches, int first) {
-        kernels::add_matmul(part_of(g, task.item, first, patches.rows), patches,
+        kernels::add_matmul(part_of(g, task.item, first / columns), patches,
                             {sums + task.piece * each, depth});
       });
     });
     kernels::sum({sums, pieces * each}, {1, team().pieces(), weight_.size()}, {total, each});
-    transpose_each(total, outputs_, window.height * window.width, channels, dw);
+    transposed(total, weight_.size(), area, channels, dw);
   }
 
  private:
@@ -155,17 +137,17 @@ class Convolution : Unfolding {
 
   // For an image, the patches of `rows_at_once_` rows of places, and their results.
   int room() const {
-    return aligned(image_size()) + aligned(rows_at_once_ * columns * (depth + outputs_));
+    return aligned(image_size) + aligned(rows_at_once_ * columns * (depth + outputs_));
   }
 
-  Matrix weights() const {
-    Real* w = scratch(weight_.size());
-    transpose_each(weight_.values().data(), outputs_, channels, window.height * window.width, w);
-    return Matrix::of(w, outputs_, depth);
+  const Real* weights() const {
+    return transposed(weight_.values().data(), weight_.size(), channels, area,
+                      scratch(weight_.size()));
   }
 
-  Matrix part_of(const Real* g, int image, int first, int count) const {
-    return {g + image * outputs_ * places + first, outputs_, count, places, 1};
+  Matrix part_of(const Real* g, int image, int top) const {
+    const Matrix whole = Matrix::of(g + image * outputs_ * places, outputs_, places);
+    return whole.part(0, top * columns, outputs_, std::min(rows_at_once_, rows - top) * columns);
   }
 
   template <class Work>
@@ -173,32 +155,30 @@ class Convolution : Unfolding {
     const Real* images = images_.values().data();
     Real* buffers = scratch(team().workers() * room_each);
     team().run([&](kernels::Task task) {
-      work(task, images + task.item * image_size(), buffers + task.worker * room_each);
+      work(task, images + task.item * image_size, buffers + task.worker * room_each);
     });
   }
 
-  // Calls visit(in_image, in_patches) with the runs of one row of the window at one row of places.
-  template <class Visit>
-  void for_each_run(int top, Real* pixels, Real* patches, const Visit& visit) const {
+  // As for_each_block. Each block is one row of the window, at one row of places.
+  template <class Pixel, class Move>
+  void for_each_run(int top, Pixel* pixels, Real* patches, const Move& move) const {
+    const int run = window.width * channels;
     for (int r = top; r < std::min(rows, top + rows_at_once_); ++r, patches += columns * depth) {
       for (int i = 0; i < window.height; ++i) {
-        visit(kernels::Rows<Real>{pixels + (r * window.stride + i) * width * channels,
-                                  window.stride * channels},
-              kernels::Rows<Real>{patches + i * window.width * channels, depth});
+        Pixel* first = pixels + (r * window.stride + i) * width * channels;
+        move(kernels::Rows<Pixel>{first, window.stride * channels}, columns, run,
+             kernels::Rows<Real>{patches + i * run, depth});
       }
     }
   }
 
   // Calls use(patches, first place) for each part of P.
   template <class Use>
-  void with_patches(const Real* image, Real* pixels, const Use& use) const {
-    transpose_each(image, 1, channels, height * width, pixels);
-    Real* patches = pixels + aligned(image_size());
+  void with_patches(const Real* image, Real* buffer, const Use& use) const {
+    const Real* pixels = transposed(image, image_size, channels, height * width, buffer);
+    Real* patches = buffer + aligned(image_size);
     for (int top = 0; top < rows; top += rows_at_once_) {
-      for_each_run(top, pixels, patches, [&](auto in_image, auto in_patches) {
-        kernels::copy_rows({in_image.data, in_image.step}, columns, window.width * channels,
-                           in_patches);
-      });
+      for_each_run(top, pixels, patches, kernels::copy_rows);
       use(Matrix::of(patches, std::min(rows_at_once_, rows - top) * columns, depth), top * columns);
     }
   }
@@ -230,7 +210,8 @@ Var unfold(Var images, Window window) {
   const int batch = images.shape()[0];
   const auto forward = [&](std::span<Real> y) {
     for (int n = 0; n < batch; ++n) {
-      each.unfold(images.values().data() + n * each.image_size(), y.data() + n * each.size);
+      each.for_each_block(images.values().data() + n * each.image_size, y.data() + n * each.size,
+                          kernels::copy_rows);
     }
   };
   return record("unfold", {batch, each.depth, each.places}, {images}, forward,
