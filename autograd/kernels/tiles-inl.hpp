@@ -131,9 +131,10 @@ inline constexpr int mask_bits = 64;
 HWY_INLINE Mask mask_of(const Real* numbers, int count) {
   Mask mask = 0;
   for_each_chunk(count, [&](auto at) HWY_ATTR {
-    std::uint8_t bytes[sizeof(Mask)]{};
-    hn::StoreMaskBits(d, hn::Not(hn::Eq(at.load(numbers), all(0))), bytes);
-    mask |= Mask(bytes[0] | bytes[1] << 8) << at.start;
+    Mask bits = 0;
+    const auto is_kept = hn::Not(hn::Eq(at.load(numbers), all(0)));
+    hn::StoreMaskBits(d, is_kept, reinterpret_cast<std::uint8_t*>(&bits));
+    mask |= bits << at.start;
   });
   return mask;
 }
@@ -141,7 +142,10 @@ HWY_INLINE Mask mask_of(const Real* numbers, int count) {
 // Of a transposed matrix, each lane collects the mask of one row, 32 columns at a time.
 inline HWY_NOINLINE HWY_FLATTEN void find_masks(const Matrix a, Mask* masks) {
   if (a.column_step == 1) {
-    for (int i = 0; i < a.rows; ++i) masks[i] = mask_of(a.data + i * a.row_step, a.columns);
+    for (int i = 0; i < a.rows; ++i) {  // A length that the compiler knows is unrolled.
+      const Real* row = a.data + i * a.row_step;
+      masks[i] = a.columns == mask_bits ? mask_of(row, mask_bits) : mask_of(row, a.columns);
+    }
     return;
   }
   const hn::RebindToUnsigned<D> tag;
