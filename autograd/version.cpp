@@ -51,6 +51,8 @@ void refuse_expired_var() {
 }
 
 void refuse_changed_numbers(Version::Stamp source) {
+  require(source != Version::Stamp(),
+          "a Sequential stored only the activation of these numbers. Call its layers one by one");
   require(source.counter->tape == nullptr,
           "this gradient was a sum so far, and the backward pass has since added to it");
   fail(

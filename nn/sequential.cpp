@@ -1,10 +1,7 @@
 #include "nn/sequential.hpp"
 
-#include <algorithm>
-
 #include "nn/activations.hpp"
 #include "nn/linear.hpp"
-#include "nn/ops/dense_layers.hpp"
 
 namespace tapewalk {
 
@@ -14,11 +11,7 @@ void Sequential::add(std::shared_ptr<Module> layer) {
 }
 
 Var Sequential::forward(Var x) const {
-  for (std::span rest = layers_; !rest.empty();) {
-    const int fused = fuse_dense_layers(rest, x);  // Only a faster way to the same result.
-    if (fused == 0) x = (*rest[0])(x);
-    rest = rest.subspan(std::max(fused, 1));
-  }
+  for (int i = apply_fused(0, x); i < size(); i = apply_fused(i + 1, x)) x = (*layers_[i])(x);
   return x;
 }
 

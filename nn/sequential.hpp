@@ -34,6 +34,10 @@ class Sequential : public Module {
   void visit(Visitor& visitor) override;
 
  private:
+  // Only a faster way through any Linear, Tanh and ReLU from layer `next` on. Returns where it
+  // stops.
+  int apply_fused(int next, Var& x) const;
+
   std::vector<std::shared_ptr<Module>> layers_;
 };
 

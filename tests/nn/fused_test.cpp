@@ -123,6 +123,7 @@ TEST(Fused, ASequentialStillNamesWhatGoesWrongInALayer) {
   const Var x = tape.constant(Tensor::full({30, 5}, std::numeric_limits<Real>::max()));
   EXPECT_THAT(error_of([&] { unfit(x); }), HasSubstr("in layer 2, Linear"));
   EXPECT_THAT(to_table(tape), HasSubstr("tanh"));
+  EXPECT_THAT(error_of([&] { tape.var(3).values(); }), HasSubstr("Call its layers one by one"));
   tape.trap_non_finite();
   EXPECT_THAT(error_of([&] { unfit(x); }), HasSubstr("in layer 0, Linear: linear"));
 }
