@@ -1,12 +1,10 @@
 #include "envs/check.hpp"
 
-#include <array>
 #include <cmath>
-#include <utility>
 #include <valarray>
 #include <vector>
 
-#include "envs/stateful.hpp"
+#include "envs/simulation.hpp"
 
 namespace tapewalk {
 namespace {
@@ -15,9 +13,7 @@ namespace {
 template <class Number>
 class Fenced {
  public:
-  Fenced(int size, Number start) : size_(size), values_(size + 64, fence) {
-    std::ranges::fill(span(), start);
-  }
+  explicit Fenced(int size) : size_(size), values_(size) { values_.resize(size + 64, fence); }
   bool operator==(const Fenced&) const = default;
   std::span<Number> span() { return {values_.data(), static_cast<std::size_t>(size_)}; }
 
@@ -36,48 +32,58 @@ class Fenced {
   std::vector<Number> values_;
 };
 
-// Everything that one call changes.
-struct Moment {
-  Fenced<double> state;
-  Fenced<Real> observation;
-  Random random;
-  Outcome outcome{0, false};
-};
+// A run of the environment, with none of the care that a Simulation takes.
+struct Twin {
+  explicit Twin(const Environment& of) : environment(of) {}
 
-// Makes the call twice from the same moment, and returns the moment after it.
-template <class Call>
-Moment checked(const Environment& environment, const char* function, const Moment& before,
-               const Call& call) {
-  const auto after = [&] {
-    Moment moment = before;
-    call(moment);
-    moment.state.require_filled(function, "state");
-    require(std::isfinite(moment.outcome.reward), "the reward is {}", moment.outcome.reward);
-    std::ranges::fill(moment.observation.span(), NAN);
-    environment.observe(moment.state.span(), moment.observation.span());
-    moment.observation.require_filled("observe", "observation");
-    const Real cell = moment.observation.span()[0];
-    const int cells = environment.spec().cells;
-    require(cells == 0 || (cell >= 0 && cell < cells && cell == std::floor(cell)),
-            "observation[0] is {}, which is none of its {} cells", cell, cells);
-    for (const Real value : moment.observation.span()) {
+  void reset(Random stream) {
+    random = stream;
+    outcome = {0, false};
+    std::ranges::fill(state.span(), 0);
+    if (!environment.is_stateful()) return environment.reset(state.span(), random);
+    if (!running) running = std::move(environment.make_copies(1, Watched::no).at(0));
+    running->reset(random.bits() >> 33, state.span());
+  }
+
+  Outcome step(Action action) {
+    if (!running) return environment.step(state.span(), action, random);
+    running->announce(action);
+    const auto [reward, ending] = running->step(state.span(), action);
+    return {reward, ending != Ending::none};
+  }
+
+  void check_after(const char* function) {
+    state.require_filled(function, "state");
+    require(std::isfinite(outcome.reward), "the reward is {}", outcome.reward);
+    std::ranges::fill(observation.span(), NAN);
+    environment.observe(state.span(), observation.span());
+    observation.require_filled("observe", "observation");
+    require_cell(environment.spec(), observation.span()[0]);
+    for (const Real value : observation.span()) {
       require(!environment.spec().is_byte_image ||
                   value == std::round(255 * std::clamp<Real>(value, 0, 1)) / 255,
               "a byte image holds Real(k) / 255 for bytes k, but this has {}", value);
     }
-    return moment;
-  };
-  Moment first = after();
-  const Moment second = after();
+  }
+
+  const Environment& environment;
+  Fenced<double> state{environment.spec().state_size};
+  Fenced<Real> observation{environment.spec().observation_size};
+  std::unique_ptr<RunningCopy> running;
+  Random random;
+  Outcome outcome{};
+};
+
+void require_alike(Twin& first, Twin& second, const char* function) {
+  for (Twin* twin : {&first, &second}) twin->check_after(function);
   require(first.state == second.state && first.observation == second.observation &&
               first.outcome.reward == second.outcome.reward &&
               first.outcome.terminated == second.outcome.terminated,
           "{}() or observe() gave two results for one input. {}", function,
-          environment.is_stateful()
+          first.running
               ? "The seed and the actions must decide all that happens in an episode"
               : "Keep all that changes in the state, and draw only from the Random that is passed "
                 "in. If the state cannot be an array, derive from StatefulEnvironment");
-  return first;
 }
 
 // One number in four is at a limit, where clipped actions often land.
@@ -111,56 +117,26 @@ std::vector<Real> random_action(const Environment& environment, State state, Ran
   return action;
 }
 
-// Each call goes to two copies in turn, which is to them what repeating it is to plain physics. The
-// first is new in every episode, as that of a resumed run is, and the second has a past.
-class Twins {
- public:
-  explicit Twins(const Environment& environment) : environment_(environment) {}
-
-  void reset(Moment& moment) {
-    if (!environment_.is_stateful()) return environment_.reset(moment.state.span(), moment.random);
-    if (turn_ == 0) copies_[0] = std::move(environment_.make_copies(1, Watched::no).at(0));
-    if (!copies_[1]) copies_[1] = std::move(environment_.make_copies(1, Watched::no).at(0));
-    next().reset(moment.random.bits() >> 33, moment.state.span());
-  }
-
-  void step(Moment& moment, Action action) {
-    if (!environment_.is_stateful()) {
-      moment.outcome = environment_.step(moment.state.span(), action, moment.random);
-      return;
-    }
-    RunningCopy& running = next();
-    running.announce(action);
-    const Step step = running.step(moment.state.span(), action);
-    moment.outcome = {step.reward, step.ending != Ending::none};
-  }
-
- private:
-  RunningCopy& next() { return *copies_[std::exchange(turn_, 1 - turn_)]; }
-
-  const Environment& environment_;
-  std::array<std::unique_ptr<RunningCopy>, 2> copies_;
-  int turn_ = 0;
-};
-
 }  // namespace
 
 Verdict check_env(const Environment& environment, int steps_to_play) {
   const EnvironmentSpec& spec = environment.spec();
   Random random(0);
-  Twins twins(environment);
+  Twin fresh(environment), used(environment);
   for (int episode = 0, steps = 0; episode < 100 && steps < steps_to_play; ++episode) {
     int t = 0;
     try {
-      Moment now{{spec.state_size, 0}, {spec.observation_size, 0}, random.stream(episode)};
-      now = checked(environment, "reset", now, [&](Moment& m) { twins.reset(m); });
-      for (t = 1; t <= std::min(spec.time_limit, steps_to_play) && !now.outcome.terminated;
+      fresh.running.reset();  // It is new in every episode, as that of a resumed run is.
+      for (Twin* twin : {&fresh, &used}) twin->reset(random.stream(episode));
+      require_alike(fresh, used, "reset");
+      for (t = 1; t <= std::min(spec.time_limit, steps_to_play) && !used.outcome.terminated;
            ++t, ++steps) {
-        const std::vector<Real> action = random_action(environment, now.state.span(), random);
-        now = checked(environment, "step", now, [&](Moment& m) { twins.step(m, {action}); });
+        const std::vector<Real> action = random_action(environment, used.state.span(), random);
+        for (Twin* twin : {&fresh, &used}) twin->outcome = twin->step({action});
+        require_alike(fresh, used, "step");
       }
-      Fenced<double> metrics(std::ssize(spec.metrics), 0);
-      environment.measure(now.state.span(), metrics.span());
+      Fenced<double> metrics(std::ssize(spec.metrics));
+      environment.measure(used.state.span(), metrics.span());
       metrics.require_filled("measure", "metrics");
     } catch (const std::exception& error) {
       return {fmt::format("{}, episode {}, step {}: {}", spec.name, episode + 1, t, error.what())};

@@ -1,8 +1,7 @@
 #include "envs/frames.hpp"
 
-#include <cmath>
-
 #include "envs/layout.hpp"
+#include "envs/simulation.hpp"
 
 namespace tapewalk {
 namespace {
@@ -69,11 +68,10 @@ void Frames::remember(State state, int count) const {
   seen.resize(inner_.spec().observation_size);
   inner_.observe(inner(state), seen);
   if (const int cells = inner_.spec().cells; cells > 0) {
-    const Real cell = seen[0];
-    require(cell >= 0 && cell < cells && cell == std::floor(cell),
-            "observation[0] is {}, which is none of its {} cells", cell, cells);
+    require_cell(inner_.spec(), seen[0]);
+    const auto cell = static_cast<int>(seen[0]);
     seen.assign(cells, 0);
-    seen[static_cast<int>(cell)] = 1;
+    seen[cell] = 1;
   }
   const State frames = state.subspan(inner_.spec().state_size);
   auto next = std::copy(frames.begin() + count * std::ssize(seen), frames.end(), frames.begin());

@@ -9,19 +9,35 @@ bool is_index(Real value, int count) {
   return value >= 0 && value < count && static_cast<int>(value) == value;
 }
 
-// As many null pointers, if the environment is a plain one.
-RunningCopies running_copies(const Environment& environment, int count, Watched watched) {
-  if (!environment.is_stateful()) return RunningCopies(count);
+Step as_step(Outcome outcome) {
+  return {outcome.reward, outcome.terminated ? Ending::terminated : Ending::none};
+}
+
+// Calls the environment, whose exceptions may be of any type. where() says when it was.
+template <class Call, class Where>
+auto blaming(const Call& call, const Where& where) {
   try {
-    return environment.make_copies(count, watched);
+    return call();
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {
-    throw EnvironmentFault(fmt::format("{}: {}", environment.spec().name, error.what()));
+    throw EnvironmentFault(fmt::format("{}: {}", where(), error.what()));
   }
 }
 
+// As many null pointers, if the environment is a plain one.
+RunningCopies running_copies(const Environment& environment, int count, Watched watched) {
+  if (!environment.is_stateful()) return RunningCopies(count);
+  return blaming([&] { return environment.make_copies(count, watched); },
+                 [&] { return environment.spec().name; });
+}
+
 }  // namespace
+
+void require_cell(const EnvironmentSpec& spec, Real first) {
+  require(spec.cells == 0 || is_index(first, spec.cells),
+          "observation[0] is {}, which is none of its {} cells", first, spec.cells);
+}
 
 Simulation::Simulation(const Environment& environment, Random stream, Watched watched)
     : Simulation(environment, stream, std::move(running_copies(environment, 1, watched).at(0))) {}
@@ -37,21 +53,11 @@ Simulation::Simulation(const Environment& environment, Random stream,
   reset();
 }
 
-void Simulation::blame(const std::string& problem) const {
-  throw EnvironmentFault(
-      fmt::format("{}, at step {} of an episode: {}", environment_->spec().name, length, problem));
-}
-
-// Calls the environment, whose exceptions may be of any type.
 template <class Call>
-auto Simulation::blaming(const Call& call) const {
-  try {
-    return call();
-  } catch (const std::bad_alloc&) {
-    throw;
-  } catch (const std::exception& error) {
-    blame(error.what());
-  }
+auto Simulation::checked(const Call& call) const {
+  return blaming(call, [&] {
+    return fmt::format("{}, at step {} of an episode", environment_->spec().name, length);
+  });
 }
 
 void Simulation::forget_episode() {
@@ -64,13 +70,13 @@ void Simulation::forget_episode() {
 // A seed has 31 bits, since many libraries take no more.
 void Simulation::begin_reset(Random& start) {
   forget_episode();
-  if (!running_) return blaming([&] { environment_->reset(state, start); });
+  if (!running_) return checked([&] { environment_->reset(state, start); });
   history.assign(1, static_cast<double>(start.bits() >> 33));
   running_->announce_reset(static_cast<std::uint64_t>(history[0]));
 }
 
 void Simulation::finish_reset() {
-  if (running_) blaming([&] { running_->reset(static_cast<std::uint64_t>(history[0]), state); });
+  if (running_) checked([&] { running_->reset(static_cast<std::uint64_t>(history[0]), state); });
 }
 
 bool Simulation::catch_up() {
@@ -97,11 +103,11 @@ bool Simulation::catch_up() {
 }
 
 Info Simulation::info() const {
-  return running_ ? blaming([&] { return running_->info(); }) : Info{};
+  return running_ ? checked([&] { return running_->info(); }) : Info{};
 }
 
 RgbImage Simulation::render() const {
-  return running_ ? blaming([&] { return running_->render(); }) : RgbImage{};
+  return running_ ? checked([&] { return running_->render(); }) : RgbImage{};
 }
 
 void Simulation::act(std::span<const Real> action) {
@@ -122,14 +128,12 @@ void Simulation::act(std::span<const Real> action) {
 Step Simulation::outcome() {
   ++length;
   if (running_) history.insert(history.end(), action_.begin(), action_.end());
-  Step result = blaming([&] {
-    if (running_) return running_->step(state, {action_});
-    const auto [reward, terminated] = environment_->step(state, {action_}, random);
-    return Step{reward, terminated ? Ending::terminated : Ending::none};
+  Step result = checked([&] {
+    const Step step = running_ ? running_->step(state, {action_})
+                               : as_step(environment_->step(state, {action_}, random));
+    require(std::isfinite(static_cast<Real>(step.reward)), "it gave a reward of {}", step.reward);
+    return step;
   });
-  if (!std::isfinite(static_cast<Real>(result.reward))) {
-    blame(fmt::format("it gave a reward of {}", result.reward));
-  }
   total_reward += result.reward;
   if (result.ending == Ending::none && length >= environment_->spec().time_limit) {
     result.ending = Ending::truncated;
@@ -142,17 +146,14 @@ void Simulation::observe(std::span<Real> observation) const {
   const EnvironmentSpec& spec = environment_->spec();
   require(std::ssize(observation) == spec.observation_size, "{} has observations of {} numbers",
           spec.name, spec.observation_size);
-  blaming([&] { environment_->observe(state, observation); });
-  if (spec.is_byte_image) return;  // It is large, and check_env() tests the claim.
-  for (std::size_t i = 0; i < observation.size(); ++i) {
-    if (!std::isfinite(observation[i])) {
-      blame(fmt::format("observation[{}] is {}", i, observation[i]));
+  checked([&] {
+    environment_->observe(state, observation);
+    if (spec.is_byte_image) return;  // It is large, and check_env() tests the claim.
+    for (std::size_t i = 0; i < observation.size(); ++i) {
+      require(std::isfinite(observation[i]), "observation[{}] is {}", i, observation[i]);
     }
-  }
-  if (spec.cells > 0 && !is_index(observation[0], spec.cells)) {
-    blame(fmt::format("observation[0] is {}, which is none of its {} cells", observation[0],
-                      spec.cells));
-  }
+    if (spec.cells > 0) require_cell(spec, observation[0]);
+  });
 }
 
 std::vector<Real> Simulation::observation() const {
@@ -166,11 +167,11 @@ std::span<const bool> Simulation::legal() const {
   legal_ = true;
   const std::span<bool> legal(&legal_[0], legal_.size());
   if (ending_ == Ending::terminated) return legal;
-  blaming([&] { environment_->mask(state, legal); });
+  checked([&] { environment_->mask(state, legal); });
   bool* first = legal.data();
   for (const int count : environment_->spec().actions.counts) {
     if (std::count(first, first + count, true) == 0) {
-      if (!is_over()) blame("mask() leaves no legal action");
+      checked([&] { require(is_over(), "mask() leaves no legal action"); });
       std::fill_n(first, count, true);  // No action is taken here: it is only valued.
     }
     first += count;
@@ -180,7 +181,7 @@ std::span<const bool> Simulation::legal() const {
 
 void Simulation::measure(std::span<double> metrics) const {
   std::ranges::fill(metrics, 0);
-  blaming([&] { environment_->measure(state, metrics); });
+  checked([&] { environment_->measure(state, metrics); });
 }
 
 std::vector<Simulation> make_simulations(const Environment& environment,

@@ -80,10 +80,8 @@ class alignas(cache_line) Simulation {
   friend std::vector<Simulation> make_simulations(const Environment&, const std::vector<Random>&);
   Simulation(const Environment& environment, Random stream, std::unique_ptr<RunningCopy> running);
   void forget_episode();
-
-  [[noreturn]] void blame(const std::string& problem) const;
   template <class Call>
-  auto blaming(const Call& call) const;
+  auto checked(const Call& call) const;  // Turns what it throws into an EnvironmentFault.
 
   const Environment* environment_;
   OwnedCopy running_;
@@ -91,6 +89,9 @@ class alignas(cache_line) Simulation {
   mutable std::valarray<bool> legal_;  // A vector of bool holds no bools to span.
   Ending ending_ = Ending::none;
 };
+
+// Of an observation's first number, if the spec has cells.
+void require_cell(const EnvironmentSpec& spec, Real first);
 
 // Copies that step together: one for each stream, or with the first `count` streams of `random`.
 std::vector<Simulation> make_simulations(const Environment& environment,

@@ -216,6 +216,29 @@ struct Faulty : Environment {
   mutable double calls = 0;
 };
 
+TEST(CheckEnv, TestsTheClaimToBeAByteImage) {
+  struct Flat : Environment {
+    explicit Flat(Real of)
+        : Environment({.name = "Flat",
+                       .state_size = 1,
+                       .observation_size = 1,
+                       .actions = ActionSpace::discrete(2),
+                       .time_limit = 1,
+                       .observation_shape = {1, 1, 1},
+                       .is_byte_image = true}),
+          grey(of) {}
+    void reset(State state, Random& /*random*/) const override { state[0] = grey; }
+    Outcome step(State /*state*/, Action /*action*/, Random& /*random*/) const override {
+      return {};
+    }
+    Real grey;
+  };
+  for (int k = 0; k < 256; ++k) EXPECT_EQ(check_env(Flat(Real(k) / 255), 1).message(), "ok");
+  for (const Real grey : {-1.0, 0.5, 255.0}) {
+    EXPECT_THAT(check_env(Flat(grey)).message(), HasSubstr("a byte image holds"));
+  }
+}
+
 TEST(CheckEnv, PassesTheBuiltInsAndLocatesFaults) {
   for (const auto& environment : built_in_environments()) {
     EXPECT_EQ(check_env(*environment).message(), "ok");
