@@ -6,7 +6,6 @@
 #include "nn/weights.hpp"
 #include "rl/algorithms/q_learning.hpp"
 #include "rl/training/storage/foreign_policies.hpp"
-#include "rl/training/storage/input_order.hpp"
 #include "rl/training/storage/scalings.hpp"
 
 namespace tapewalk {
@@ -84,6 +83,37 @@ void require_fit(TensorFile& file, const EnvironmentSpec& spec) {
                               file.tensors.contains("log_std") == spec.actions.is_continuous;
   require(fits, "this policy was made for {}{}{}, but this {} has {}", made_for,
           spaces.empty() ? "" : ", with ", spaces, spec.name, spaces_of(spec));
+}
+
+// If a Dict's keys now come in another order, puts a plain network's inputs in that order too.
+void match_keys(TensorFile& file, const EnvironmentSpec& environment) {
+  const std::string& now = environment.observation_keys;
+  const std::string& then = file.metadata["keys"];
+  if (then.empty() || now.empty() || then == now) return;
+  require(std::ranges::is_permutation(split(then, ','), split(now, ',')),
+          "this policy was made for the keys {}, but {} has {}", then, environment.name, now);
+  require(file.metadata["activation"] != "custom",
+          "its own network takes the keys in the order {}, but {} has {}: declare them as before",
+          then, environment.name, now);
+
+  std::map<std::string, std::vector<int>> columns;  // Three for "place:3".
+  int width = 0;
+  for (const std::string& key : split(then, ',')) {
+    for (int left = std::stoi(split(key, ':').back()); left > 0; --left)
+      columns[key].push_back(width++);
+  }
+  std::vector<int> source;  // Where each number of a frame was.
+  for (const std::string& key : split(now, ','))
+    std::ranges::copy(columns[key], std::back_inserter(source));
+  for (const char* name : {"0.weight", "standardize.mean", "standardize.scale"}) {
+    if (!file.tensors.contains(name)) continue;
+    const Tensor before = file.tensors.at(name).to_tensor();
+    require(before.size() % width == 0, "{} is {}, but a frame has {} numbers", name,
+            before.shape(), width);
+    Tensor after = before;
+    for (int i = 0; i < after.size(); ++i) after[i] = before[i - i % width + source[i % width]];
+    file.tensors.at(name) = StoredTensor::of(after);
+  }
 }
 
 // Describes the plain network that has the file's layers.

@@ -10,59 +10,41 @@
 namespace tapewalk {
 namespace {
 
-// W ((x - mean) scale) + b  =  (W scale) x + (b - (W scale) mean)
-void fold_before(const Standardize& standardize, Tensor& weight, Tensor& bias) {
-  for (int i = 0; i < bias.size(); ++i) {
-    double shift = 0;
-    for (int j = 0; j < standardize.mean.size(); ++j) {
-      weight.row(i)[j] *= standardize.scale[j];
-      shift += double{weight.row(i)[j]} * standardize.mean[j];
-    }
-    bias[i] -= shift;
-  }
-}
-
-// (W x + b - mean) scale  =  (scale W) x + (b - mean) scale
-void fold_after(const Standardize& rescale, Tensor& weight, Tensor& bias) {
-  for (int i = 0; i < bias.size(); ++i) {
-    for (Real& value : weight.row(i)) value *= rescale.scale[i];
-    bias[i] = (bias[i] - rescale.mean[i]) * rescale.scale[i];
-  }
-}
-
-// One of the two places where a policy can have a scaling.
-struct Side {
-  std::string name;
-  const char* setting;  // That puts one there.
-
-  bool is_input() const { return name == "standardize"; }
-  bool is_in(const TensorFile& state) const { return state.tensors.contains(name + ".mean"); }
-
-  Standardize read(const TensorFile& state) const {
-    Standardize scaling(0);
-    scaling.mean = state.tensors.at(name + ".mean").to_tensor();
-    scaling.scale = state.tensors.at(name + ".scale").to_tensor();
-    return scaling;
-  }
-
-  void fold(const Standardize& scaling, const Policy& policy, TensorFile& state) const {
-    const int layer = is_input() ? 0 : static_cast<Sequential&>(*policy.network).size() - 1;
-    StoredTensor& stored_weight = state.tensors.at(fmt::format("{}.weight", layer));
-    StoredTensor& stored_bias = state.tensors.at(fmt::format("{}.bias", layer));
-    Tensor weight = stored_weight.to_tensor();
-    Tensor bias = stored_bias.to_tensor();
-    is_input() ? fold_before(scaling, weight, bias) : fold_after(scaling, weight, bias);
-    stored_weight = StoredTensor::of(weight);
-    stored_bias = StoredTensor::of(bias);
-  }
+// y = (x - mean) scale, before the network or after it.
+struct Scaling {
+  Tensor mean, scale;
 };
 
-std::vector<Side> both_sides() {
-  return {{"standardize", "--normalize-observations"}, {"stretch", "--normalize-actions"}};
+std::optional<Scaling> scaling_in(const TensorFile& state, const std::string& place) {
+  if (!state.tensors.contains(place + ".mean")) return std::nullopt;
+  return Scaling{state.tensors.at(place + ".mean").to_tensor(),
+                 state.tensors.at(place + ".scale").to_tensor()};
+}
+
+// Before:  W ((x - mean) scale) + b  =  (W scale) x + (b - (W scale) mean)
+// After:   (W x + b - mean) scale    =  (scale W) x + (b - mean) scale
+void fold(const Scaling& scaling, const std::string& place, const Policy& policy,
+          TensorFile& state) {
+  const auto& [mean, scale] = scaling;
+  const bool is_before = place == "standardize";
+  const int layer = is_before ? 0 : static_cast<Sequential&>(*policy.network).size() - 1;
+  StoredTensor& stored_weight = state.tensors.at(fmt::format("{}.weight", layer));
+  StoredTensor& stored_bias = state.tensors.at(fmt::format("{}.bias", layer));
+  Tensor weight = stored_weight.to_tensor(), bias = stored_bias.to_tensor();
+  for (int i = 0; i < bias.size(); ++i) {
+    double shift = 0;
+    for (int j = 0; j < weight.shape()[1]; ++j) {
+      weight.row(i)[j] *= scale[is_before ? j : i];
+      if (is_before) shift += double{weight.row(i)[j]} * mean[j];
+    }
+    bias[i] = is_before ? bias[i] - shift : (bias[i] - mean[i]) * scale[i];
+  }
+  stored_weight = StoredTensor::of(weight);
+  stored_bias = StoredTensor::of(bias);
 }
 
 // y = (x - mean) scale  gives  x = (y + mean scale) / scale
-Standardize inverse_of(Standardize scaling) {
+Scaling inverse_of(Scaling scaling) {
   for (int i = 0; i < scaling.mean.size(); ++i) {
     scaling.mean[i] *= -scaling.scale[i];
     scaling.scale[i] = 1 / scaling.scale[i];
@@ -71,11 +53,9 @@ Standardize inverse_of(Standardize scaling) {
 }
 
 // Where a mean is far larger than the spread, W x and W mean would cancel and leave only rounding.
-bool would_cancel(const Standardize& scaling) {
-  for (int i = 0; i < scaling.mean.size(); ++i) {
-    if (std::abs(scaling.mean[i] * scaling.scale[i]) > 1000) return true;
-  }
-  return false;
+bool would_cancel(const Scaling& scaling) {
+  return !std::ranges::equal(scaling.mean, scaling.scale,
+                             [](Real mean, Real scale) { return std::abs(mean * scale) <= 1000; });
 }
 
 }  // namespace
@@ -95,13 +75,12 @@ std::string activation_of(const Policy& policy) {
 }
 
 void fold_scalings(const Policy& policy, TensorFile& state) {
-  for (const Side& side : both_sides()) {
-    if (!side.is_in(state)) continue;
-    const Standardize scaling = side.read(state);
-    if (side.is_input() && would_cancel(scaling)) continue;
-    side.fold(scaling, policy, state);
-    state.tensors.erase(side.name + ".mean");
-    state.tensors.erase(side.name + ".scale");
+  for (const std::string place : {"standardize", "stretch"}) {
+    const std::optional<Scaling> scaling = scaling_in(state, place);
+    if (!scaling || (place == "standardize" && would_cancel(*scaling))) continue;
+    fold(*scaling, place, policy, state);
+    state.tensors.erase(place + ".mean");
+    state.tensors.erase(place + ".scale");
   }
 }
 
@@ -114,19 +93,19 @@ void adopt_weights(Policy& policy, Policy& source) {
   const TensorFile own = state_dict(policy);
   TensorFile state = state_dict(source);
   if (!source.can_sample) state.tensors.at("log_std") = own.tensors.at("log_std");
-  for (const Side& side : both_sides()) {
-    require(side.is_in(own) || !side.is_in(state), "it needs {} true", side.setting);
-    if (!side.is_in(own) || side.is_in(state)) continue;
-    Standardize scaling = side.read(own);
+  for (const auto& [place, of] : Choices{{"standardize", "observations"}, {"stretch", "actions"}}) {
+    std::optional<Scaling> scaling = scaling_in(own, place);
+    require(scaling || !scaling_in(state, place), "it needs --normalize-{} true", of);
+    if (!scaling || scaling_in(state, place)) continue;
     if (activation_of(policy) == "custom") {
-      scaling = Standardize(scaling.mean.size());  // It changes nothing.
+      scaling = {Tensor::zeros(scaling->mean.shape()), Tensor::ones(scaling->mean.shape())};
     } else {
       // A column that has not varied has the scale 0, which no weights could make up for.
-      std::ranges::replace(scaling.scale, 0, 1);
-      side.fold(inverse_of(scaling), policy, state);
+      std::ranges::replace(scaling->scale, 0, 1);
+      fold(inverse_of(*scaling), place, policy, state);
     }
-    state.tensors[side.name + ".mean"] = StoredTensor::of(scaling.mean);
-    state.tensors[side.name + ".scale"] = StoredTensor::of(scaling.scale);
+    state.tensors[place + ".mean"] = StoredTensor::of(scaling->mean);
+    state.tensors[place + ".scale"] = StoredTensor::of(scaling->scale);
   }
   load_state_dict(policy, state);
 }
