@@ -14,7 +14,7 @@ struct Error : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-// The request was sound, but the work failed on the way: a full disk, a run that diverged.
+// The request was valid, but the work failed on the way: a full disk, a run that diverged.
 struct Failure : Error {
   using Error::Error;
 };

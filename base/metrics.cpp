@@ -28,16 +28,16 @@ void Metrics::add(const Metrics& other) {
   }
 }
 
-bool Metrics::contains(std::string_view name) const {
+std::optional<double> Metrics::find(std::string_view name) const {
   const std::lock_guard lock(mutex_);
-  return find(name) != nullptr;
+  const auto found = std::ranges::find(entries_, name, &Entry::name);
+  if (found == entries_.end() || found->weight <= 0) return std::nullopt;
+  return found->sum / found->weight;
 }
 
 double Metrics::operator[](std::string_view name) const {
-  const std::lock_guard lock(mutex_);
-  const Entry* entry = find(name);
-  if (entry == nullptr) fail("there is no metric \"{}\"", name);
-  return entry->sum / entry->weight;
+  require(contains(name), "there is no metric \"{}\"", name);
+  return find(name).value_or(0);
 }
 
 void Metrics::clear() {
@@ -48,11 +48,6 @@ Metrics::Entry& Metrics::entry_for(std::string_view name) {
   const auto found = std::ranges::find(entries_, name, &Entry::name);
   if (found != entries_.end()) return *found;
   return entries_.emplace_back(Entry{std::string(name)});
-}
-
-const Metrics::Entry* Metrics::find(std::string_view name) const {
-  const auto found = std::ranges::find(entries_, name, &Entry::name);
-  return found != entries_.end() && found->weight > 0 ? &*found : nullptr;
 }
 
 }  // namespace tapewalk

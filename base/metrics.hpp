@@ -1,6 +1,7 @@
 #pragma once
 
 #include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -20,7 +21,7 @@ class Metrics {
   void add(std::string_view name, double value, double weight = 1);
   void add(const Metrics& other);
 
-  bool contains(std::string_view name) const;
+  bool contains(std::string_view name) const { return find(name).has_value(); }
   double operator[](std::string_view name) const;  // Throws if it was not added.
 
   // Calls visit(name, value) for each, in the order in which they were first added.
@@ -39,7 +40,7 @@ class Metrics {
     double sum = 0, weight = 0;
   };
   Entry& entry_for(std::string_view name);
-  const Entry* find(std::string_view name) const;
+  std::optional<double> find(std::string_view name) const;
 
   std::vector<Entry> entries_;
   mutable std::mutex mutex_;

@@ -1,6 +1,7 @@
 #include "base/text.hpp"
 
 #include <fast_float/fast_float.h>
+#include <fmt/ranges.h>
 
 #include <cctype>
 #include <cmath>
@@ -35,11 +36,7 @@ std::vector<std::string> split(std::string_view text, char separator) {
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
-  std::string text;
-  for (std::size_t i = 0; i < parts.size(); ++i) {
-    text.append(i == 0 ? "" : separator).append(parts[i]);
-  }
-  return text;
+  return fmt::to_string(fmt::join(parts, separator));
 }
 
 int index_of_name(std::string_view text, const std::vector<std::string>& names) {

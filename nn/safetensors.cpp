@@ -78,13 +78,9 @@ std::vector<std::uint64_t> whole_numbers(const Json& entry, const char* key) {
   return entry[key].get<std::vector<std::uint64_t>>();
 }
 
-// One tensor of the header, without its bytes yet.
-struct Placed {
-  std::uint64_t begin, end;
-  StoredTensor* tensor;
-};
-
-Placed read_entry(const Json& entry, std::uint64_t data_bytes, StoredTensor& tensor) {
+// Gives the tensor its dtype and shape. Returns where its bytes begin and end.
+std::pair<std::uint64_t, std::uint64_t> read_entry(const Json& entry, std::uint64_t data_bytes,
+                                                   StoredTensor& tensor) {
   tensor.dtype = entry.at("dtype").get<std::string>();
   for (const std::uint64_t length : whole_numbers(entry, "shape")) {
     require(length <= Shape::max_size, "an axis of {} is past the limit", length);
@@ -96,7 +92,7 @@ Placed read_entry(const Json& entry, std::uint64_t data_bytes, StoredTensor& ten
           "its offsets disagree with its shape: {} {} takes {} bytes", tensor.dtype, tensor.shape,
           size);
   require(offsets[1] <= data_bytes, "the file is cut off before its end");
-  return {offsets[0], offsets[1], &tensor};
+  return {offsets[0], offsets[1]};
 }
 
 }  // namespace
@@ -137,14 +133,15 @@ TensorFile TensorFile::parse(std::string_view bytes) {
   const std::string_view data = bytes.substr(8 + header_bytes);
 
   TensorFile file;
-  std::vector<Placed> places;
+  std::multimap<std::pair<std::uint64_t, std::uint64_t>, StoredTensor*> places;
   std::string part = "the header";
   try {
     const Json header = parse_header(bytes.substr(8, header_bytes));
     for (const auto& item : header.items()) {
       part = item.key();
       if (part != "__metadata__") {
-        places.push_back(read_entry(item.value(), data.size(), file.tensors[part]));
+        places.emplace(read_entry(item.value(), data.size(), file.tensors[part]),
+                       &file.tensors[part]);
       } else if (!item.value().is_null()) {
         item.value().get_to(file.metadata);
       }
@@ -155,13 +152,12 @@ TensorFile TensorFile::parse(std::string_view bytes) {
     fail("in {}: {}", part, problem.what());
   }
 
-  std::ranges::sort(places, {}, [](const Placed& at) { return std::pair(at.begin, at.end); });
   std::uint64_t covered = 0;
-  for (const Placed& at : places) {
-    require(at.begin == covered, "the tensors overlap or leave a gap at byte {} of the data",
+  for (const auto& [place, tensor] : places) {
+    require(place.first == covered, "the tensors overlap or leave a gap at byte {} of the data",
             covered);
-    at.tensor->bytes = data.substr(at.begin, at.end - at.begin);
-    covered = at.end;
+    tensor->bytes = data.substr(covered, place.second - covered);
+    covered = place.second;
   }
   require(covered == data.size(), "{} bytes follow the last tensor", data.size() - covered);
   return file;
@@ -172,23 +168,20 @@ std::vector<std::string_view> TensorFile::pieces(std::string& header) const {
   require(!tensors.contains("__metadata__"), "a tensor cannot be named __metadata__");
 
   // Wider elements go first, so that every tensor starts on a multiple of its element's size.
-  std::vector<const decltype(tensors)::value_type*> order;
-  order.reserve(tensors.size());
-  for (const auto& named : tensors) order.push_back(&named);
-  std::ranges::stable_sort(order, std::greater(),
-                           [](const auto* named) { return element_bytes(named->second.dtype); });
-
   Json entries = Json::object();
   if (!metadata.empty()) entries["__metadata__"] = metadata;
+  std::vector<std::string_view> all(1);
   std::size_t offset = 0;
-  for (const auto* named : order) {
-    const StoredTensor& tensor = named->second;
-    std::vector<int> shape(tensor.shape.rank());
-    for (int axis = 0; axis < tensor.shape.rank(); ++axis) shape[axis] = tensor.shape[axis];
-    const std::size_t first = offset;
-    for (const std::string_view piece : tensor.pieces()) offset += piece.size();
-    entries[named->first] = {
-        {"dtype", tensor.dtype}, {"shape", shape}, {"data_offsets", {first, offset}}};
+  for (const std::uint64_t width : {8, 4, 2, 1}) {
+    for (const auto& [name, tensor] : tensors) {
+      if (element_bytes(tensor.dtype) != width) continue;
+      std::vector<int> shape(tensor.shape.rank());
+      for (int axis = 0; axis < tensor.shape.rank(); ++axis) shape[axis] = tensor.shape[axis];
+      const std::size_t first = offset;
+      for (const std::string_view piece : tensor.pieces()) offset += all.emplace_back(piece).size();
+      entries[name] = {
+          {"dtype", tensor.dtype}, {"shape", shape}, {"data_offsets", {first, offset}}};
+    }
   }
   std::string text = entries.dump(-1, ' ', false, Json::error_handler_t::replace);
   text.resize((text.size() + 7) / 8 * 8, ' ');
@@ -196,10 +189,7 @@ std::vector<std::string_view> TensorFile::pieces(std::string& header) const {
   require(header_bytes <= max_header_bytes, "the header is past the limit of {} bytes",
           max_header_bytes);
 
-  header = std::string(reinterpret_cast<const char*>(&header_bytes), 8) + text;
-  std::vector<std::string_view> all{header};
-  for (const auto* named : order)
-    std::ranges::copy(named->second.pieces(), std::back_inserter(all));
+  all[0] = header = std::string(reinterpret_cast<const char*>(&header_bytes), 8) + text;
   return all;
 }
 
