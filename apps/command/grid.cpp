@@ -120,6 +120,9 @@ std::string find_in(const SweepPlan& plan, const Recipe& recipe,
                     const std::vector<std::string>& ignored = {}) {
   const auto stripped = [&](Choices choices) {
     choices.erase("seed");
+    if (choices.contains("env.image_layout") && choices["env.image_layout"] == "raw") {
+      choices.erase("env.image_layout");  // As in a plan of 0.2, when all images were raw.
+    }
     for (const std::string& name : ignored) choices.erase(name);
     return choices;
   };

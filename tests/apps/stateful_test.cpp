@@ -121,6 +121,19 @@ TEST_F(GymCommand, ARunOfTheSecondReleaseKeepsItsRawImages) {
   EXPECT_NEAR(score("eval a --episodes 1"), 256.9766, 1e-2);
 }
 
+// Its plan is made as that release wrote one, with no word of a layout.
+TEST_F(GymCommand, AComparisonOnRawImagesTakesMoreSeeds) {
+  const std::string job =
+      fmt::format("tapewalk compare --config '{}' --env gym:toys:Told-v0 --out a{} --seeds ",
+                  test_data("0.2.0/images/config.json").string(), python);
+  succeed(job + "1");
+  succeed(
+      "grep image_layout a/compare.json && grep -v image_layout a/compare.json > plan && mv plan "
+      "a/compare.json");
+  succeed(job + "2");
+  EXPECT_TRUE(exists(here / "a/runs/1/seed-1/policy.safetensors"));
+}
+
 TEST_F(GymCommand, ARunOnImagesResumesToTheSameBytes) {
   const std::string job = train +
                           " --env gym:toys:Told-v0 --frames 2 --anneal false --env-option "
