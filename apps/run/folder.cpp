@@ -86,11 +86,7 @@ OutputFolder::OutputFolder(const Path& path, const std::string& name, bool goes_
 }
 
 OutputFolder::~OutputFolder() {
-  if (heartbeat_.joinable()) {
-    is_over_.set_value();
-    heartbeat_.join();
-    unlink((path_ / "heartbeat.js").c_str());
-  }
+  stop_heartbeat();
   unlink((path_ / lock_name).c_str());
   close(lock_);
 }
@@ -106,6 +102,13 @@ void OutputFolder::start_heartbeat() {
       }
     } while (is_over.wait_for(std::chrono::seconds(1)) == std::future_status::timeout);
   });
+}
+
+void OutputFolder::stop_heartbeat() {
+  if (!heartbeat_.joinable()) return;
+  is_over_.set_value();
+  heartbeat_.join();
+  unlink((path_ / "heartbeat.js").c_str());
 }
 
 void OutputFolder::remove_drafts() const {

@@ -21,6 +21,7 @@ class OutputFolder {
   // From now on, writes the time into heartbeat.js every second. A live page can so tell a job that
   // was killed from one whose update takes long.
   void start_heartbeat();
+  void stop_heartbeat();  // Removes that file.
 
   const Path& path() const { return path_; }
   Path operator/(const std::string& name) const { return path_ / name; }

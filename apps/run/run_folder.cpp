@@ -166,6 +166,7 @@ Summary RunFolder::close() {
     page.banner(Page::Tone::bad, "This run diverged or failed.", summary.failure);
   }
   if (options_.with_report) write_page(page, history);
+  folder_.stop_heartbeat();
   if (!summary.was_interrupted) summary.write();  // Last, since it says that the run is over.
   return summary;
 }
