@@ -109,8 +109,9 @@ void train_once(const Environment& environment, Settings settings, Variant& vari
     Sample returns;
     for (const Episode& episode : trainer.batch().finished) returns.push_back(episode.total_reward);
     variant.returns[run].add(trainer.steps(), mean_of(returns));
-    if (metrics.contains("value_loss"))
+    if (metrics.contains("value_loss")) {
       variant.value_losses[run].add(trainer.steps(), metrics["value_loss"]);
+    }
   }
 }
 
@@ -127,8 +128,9 @@ void add_plots(const Assignment& done, std::vector<Reproduction>& plots) {
     plot.note = "Skipped. " + done.problem;
     return;
   }
-  for (const Variant& each : done.variants)
+  for (const Variant& each : done.variants) {
     plot.curves.push_back(summary_of(each.name, each.returns));
+  }
   done.judge(done.variants, plot);
   plot.note =
       done.seeds == 1

@@ -77,8 +77,9 @@ Status reproduce_command(const Program& program, const Flags& flags) {
       write_file(folder / (result.name + ".csv"), csv_of(result));
     }
     Table table{{{"figure", "ours", "known"}}};
-    for (const auto& [what, ours, known] : result.figures)
+    for (const auto& [what, ours, known] : result.figures) {
       table.rows.push_back({what, readable(ours), known});
+    }
     if (!result.figures.empty()) page.table(table);
     page.paragraph(result.note);
   }

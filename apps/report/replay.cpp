@@ -170,8 +170,9 @@ Replay Replay::of(const EnvironmentSpec& environment, const Policy& policy) {
   const std::vector<std::string>& names = environment.observation_names;
   const bool is_cell = environment.cells > 0 && names.empty();
   std::vector<Gauge> seen(environment.observation_size, {"cell", -HUGE_VAL, HUGE_VAL});
-  for (int i = 0; i < std::ssize(seen) && !is_cell; ++i)
+  for (int i = 0; i < std::ssize(seen) && !is_cell; ++i) {
     seen[i].label = name_of(names, "observation", i);
+  }
   return {action_gauges(environment, policy), first_few("Observation", seen)};
 }
 

@@ -39,8 +39,9 @@ Measure evaluation_of(const StoredRuns& healthy) {
   };
   if (!std::ranges::all_of(healthy, has_score)) {
     Measure recent = Measure::named("recent", {});
-    if (std::ranges::any_of(healthy, has_score))
+    if (std::ranges::any_of(healthy, has_score)) {
       recent.description += ", since not every run has an evaluation";
+    }
     return recent;
   }
   const std::string start = "its last policy's mean return on fresh episodes";
@@ -139,8 +140,9 @@ Measure Measure::named(const std::string& name, StoredRuns runs) {
     return {"evaluation", "its last model's accuracy on fresh prompts"};
   }
   if (name == "evaluation") return evaluation_of(runs);
-  if (name == "recent" || name == "return")
+  if (name == "recent" || name == "return") {
     return {"recent", "the mean of its last 20 training returns"};
+  }
   if (name == "average") return {name, "the mean height of its learning curve"};
 
   // A run that finished no episode cannot have an episode's column, and gets no score by it.
@@ -151,8 +153,9 @@ Measure Measure::named(const std::string& name, StoredRuns runs) {
     fail("--metric: the run in {} has no \"{}\". It has: {}", run->folder.string(), name,
          join(names));
   }
-  if (name == "best")
+  if (name == "best") {
     return {name, "the mean return of its best policy along the way, on fresh episodes"};
+  }
   if (!name.starts_with("eval_")) return {name, "the mean of its last 20 values of " + name, false};
   return {name, fmt::format("the {} of its last policy", name), name.starts_with("eval_return")};
 }

@@ -133,8 +133,9 @@ void add_verdicts(Page& page, const Comparison& comparison) {
                                              "for the {} shown. A verdict needs one below 0.05.",
                                              counted(comparison.verdicts.size(), "pair"))}});
   if (std::ranges::count(comparison.verdicts, Comparison::Verdict::too_few_seeds,
-                         &Comparison::Verdict::kind) == 0)
+                         &Comparison::Verdict::kind) == 0) {
     return;
+  }
   page.paragraph(fmt::format(
       "Even a clean win could be chance, so more seeds are needed: at least {} of each setting.",
       comparison.seeds_needed()));

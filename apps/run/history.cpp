@@ -208,8 +208,9 @@ void add_history(Page& page, const History& history, std::optional<double> solve
       chart.curves.emplace_back(history.find("observed_return")->curve).name =
           "its discounted return";
     }
-    if (column != "observed_return" || history.find("predicted_q") == nullptr)
+    if (column != "observed_return" || history.find("predicted_q") == nullptr) {
       page.chart(column, chart);
+    }
   }
 }
 

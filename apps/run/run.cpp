@@ -48,8 +48,9 @@ void add_figures(Page& page, const Summary& summary) {
   for (const auto& [name, value] : summary.metrics) add(name, value);
   const double recent = std::min<double>(summary.episodes, History::recent_rows);
   if (recent > 0) add("Last " + counted(recent, "training episode"), summary.recent_return);
-  if (!std::isnan(summary.mean_gradient_norm))
+  if (!std::isnan(summary.mean_gradient_norm)) {
     add("Mean gradient norm", summary.mean_gradient_norm);
+  }
   add("Steps", summary.steps);
   add("Episodes", summary.episodes);
   add("Gradient steps", summary.gradient_steps);
