@@ -64,8 +64,14 @@ class StandIn : public Environment {
   void reset(State /*state*/, Random& /*random*/) const override {}
   Outcome step(State /*state*/, Action /*action*/, Random& /*random*/) const override { return {}; }
   void observe(std::span<const double> state, std::span<Real> observation) const override {
-    const bool has_bytes = spec().is_byte_image && spec().options.contains(image_layout);
-    has_bytes ? read_image(spec(), state, observation) : Environment::observe(state, observation);
+    if (!spec().is_byte_image || !spec().options.contains(image_layout)) {
+      return Environment::observe(state, observation);
+    }
+    for (const double pixel : state) {
+      require(pixel >= 0 && pixel <= 255 && pixel == static_cast<int>(pixel),
+              "give the image as bytes from 0 to 255, as the environment does: it has {}", pixel);
+    }
+    read_image(spec(), state, observation);
   }
 };
 

@@ -97,6 +97,8 @@ def test_a_byte_image_gets_its_channels_first_and_runs_from_0_to_1(stored):
     policy = tapewalk.load(stored(box(1, 2, 3, dtype="uint8", is_bytes=True), *showing(6)))
     image = np.uint8([[[255, 0, 51], [102, 204, 0]]])
     assert_near(policy.predict(image, deterministic=True)[0], [1, 0.4, 0, 0.8, 0.2, 0])
+    with pytest.raises(ValueError, match="give the image as bytes"):
+        policy.predict(image / 255)
 
 
 def test_an_image_of_an_environment_in_cpp_is_scaled_already(stored):
