@@ -79,7 +79,7 @@ RowFlow::Kind RowFlow::after_rows(const Node& node, Reach reach) const {
   int with_rows = -1;
   if (is_one_of(op, {"linear", "conv2d", "scale_and_shift"})) with_rows = 0;
   if (op == "matmul" && node.shape->rank() == 2) with_rows = 0;
-  if (op == "take") with_rows = 1;
+  if (op == "take" || op == "matmul_each") with_rows = 1;
   if (reach == Reach::unsaid && with_rows < 0 &&
       !is_one_of(op, {"matmul", "detach", "one_hot", "unfold", "max_pool2d", "causal_attention"})) {
     return Kind::unknown;

@@ -16,18 +16,19 @@ static Var record_product(kernels::Factor a, kernels::Factor b, Lambda rule) {
   return record("matmul", shape, {a.x, b.x}, forward, rule);
 }
 
-// C = A B. With G = dL/dC: dL/dA = G B^T and dL/dB = A^T G.
+// C = A B. With G = dL/dC: dL/dA = G B^T and dL/dB = A^T G. (A product that is given `back`
+// may save time by adding itself to the gradient so far.)
 Var times(Var a, Var b) {
   return record_product({a}, {b}, [=](const Backward& back) {
     return back.input == 0 ? times_transposed(back.gradient, b)
-                           : transposed_times(a, back.gradient);
+                           : transposed_times(back, a, back.gradient);
   });
 }
 
 // Those two products, A B^T and A^T B, are ops as well, and the same formula gives their rules.
 Var times_transposed(Var a, Var b) {
   return record_product({a}, {b, true}, [=](const Backward& back) {
-    return back.input == 0 ? times(back.gradient, b) : transposed_times(back.gradient, a);
+    return back.input == 0 ? times(back.gradient, b) : transposed_times(back, back.gradient, a);
   });
 }
 
@@ -43,7 +44,7 @@ Var linear_of_rows(Var x, Var weight, Var bias) {
   const auto forward = [&](std::span<Real> y) { kernels::affine(x, weight, bias, y); };
   const auto rule = [=](const Backward& back) {
     if (back.input == 0) return times(back.gradient, weight);
-    return back.input == 1 ? transposed_times(back.gradient, x) : sum(back.gradient, 0);
+    return back.input == 1 ? transposed_times(back, back.gradient, x) : sum(back.gradient, 0);
   };
   return record("linear", {x.shape()[0], weight.shape()[0]}, {x, weight, bias}, forward, rule);
 }

@@ -22,7 +22,7 @@ void multiply(Factor a, Factor b, Out c) {
   if (c.empty()) return;
   Team(std::ssize(c) / (m * n), std::int64_t{m} * k * n).run([&](Task task) {
     Matrix each_left = left, each_right = right;
-    each_left.data += task.item * m * k;
+    if (a.x.shape().rank() > 2) each_left.data += task.item * m * k;
     each_right.data += task.item * k * n;
     matmul(each_left, each_right, nullptr, c.data() + task.item * m * n);
   });

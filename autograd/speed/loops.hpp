@@ -33,7 +33,7 @@ struct Factor {
   int columns() const { return x.shape()[is_transposed ? -2 : -1]; }
 };
 
-// c = a b, for each pair of matrices in a batch.
+// c = a b, for each pair of matrices in a batch. One matrix a stands for all of its batch.
 void multiply(Factor a, Factor b, Out c);
 
 // y = x weight^T + bias, for the rows of a matrix x.

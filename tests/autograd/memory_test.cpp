@@ -1,7 +1,6 @@
 // What a backward pass costs, and that saving on it changes no number.
 
-#include "autograd/autograd.hpp"
-#include "tests/support.hpp"
+#include "tests/fixtures.hpp"
 
 namespace tapewalk {
 namespace {
@@ -35,6 +34,30 @@ TEST(Memory, ALookUpCostsItsRowsAndNotTheTable) {
   EXPECT_THAT((std::array{gradient(7, 0), gradient(99, 63), gradient(100, 0)}),
               ElementsAre(101, 1, 0));
   EXPECT_LT(tape.bytes_held(), 4 * sizeof(Real) * table.value().size());
+}
+
+// The mean of 40 equal uses has the derivatives of one.
+TEST(Memory, AWeightThatIsUsedOftenHasItsGradientAddedInPlace) {
+  const std::vector<Var (*)(Var, Var)> uses{
+      [](Var x, Var w) { return matmul(x, w); }, [](Var x, Var w) { return linear(x, w); },
+      [](Var x, Var w) { return linear(x, w, x.tape().constant(Tensor::zeros({128}))); }};
+  Random random(0);
+  const Tensor inputs = Tensor::normal({2, 128}, random),
+               weights = Tensor::normal({128, 128}, random);
+  for (const auto use : uses) {
+    const auto derivatives = [&](int times) {
+      Tape tape;
+      const Var x = tape.variable(inputs), w = tape.variable(weights);
+      Var loss = tape.constant(0);
+      for (int i = 0; i < times; ++i) loss += sum(sin(use(x, w) / 10)) / times;
+      const Var slope = tape.backward(loss)[w];
+      EXPECT_LT(tape.bytes_held(), 30 * sizeof(Real) * w.size());
+      return std::pair(slope.tensor(), tape.backward(sum(slope * w))[x].tensor());
+    };
+    const auto once = derivatives(1), often = derivatives(40);
+    expect_close(often.first, once.first);
+    expect_close(often.second, once.second, 1e-4);
+  }
 }
 
 // x + y hands one gradient to both, and a slice of x must not then add to y's.

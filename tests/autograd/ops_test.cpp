@@ -36,6 +36,16 @@ TEST_P(Op, HasRightThirdDerivatives) { EXPECT_EQ(check({2, 2}, 3).message(), "ok
 INSTANTIATE_TEST_SUITE_P(All, Op, testing::ValuesIn(op_table),
                          [](const auto& row) { return row.param.name; });
 
+TEST(Matmul, OfOneMatrixAndABatchIsThatOfEach) {
+  Random random(0);
+  const Tensor a = Tensor::normal({2, 3}, random), b = Tensor::normal({2, 2, 3, 2}, random);
+  const auto f = [](const std::vector<Var>& x) { return matmul(x[0], x[1]); };
+  EXPECT_EQ(check_gradients(f, {a, b}, 3).message(), "ok");
+  Tape tape;
+  const Var copies = broadcast_to(tape.constant(a), {2, 2, 2, 3}), batch = tape.constant(b);
+  expect_close(f({tape.constant(a), batch}).tensor(), f({copies, batch}).tensor());
+}
+
 TEST(Broadcasting, NeverRepeatsBothOperands) {
   Tape tape;
   const Var column = tape.constant(Tensor({2, 1}, {-1, -2}));
