@@ -10,24 +10,32 @@
 
 namespace tapewalk {
 
+// What tanh, sigmoid and exp gave, in the order of their calls, so that a second run of the same
+// formula need not compute them again.
+struct Memo {
+  Real* first;
+  std::ptrdiff_t step;
+  bool is_filled;
+  int count = 0;
+};
+
 template <int N>
 struct Dual {
   mutable Real
       value;  // Without `mutable`, GCC keeps a const Dual in memory, and vectorizes nothing.
   std::array<Real, N> slopes;
   unsigned inputs;  // A bit for each input that it depends on. The compiler works these out.
+  Memo* memo;
 
   // A constant, or input number `input`. Adding -0 changes no number, so it costs nothing.
-  TAPEWALK_INLINE Dual(Real number, int input = -1)
-      : value(number), inputs(input < 0 ? 0 : 1U << input) {
+  TAPEWALK_INLINE Dual(Real number, int input = -1, Memo* kept = nullptr)
+      : value(number), inputs(input < 0 ? 0 : 1U << input), memo(kept) {
     each([&](int k) { slopes[k] = k == input ? 1 : -0.0F; });
   }
 
   TAPEWALK_INLINE friend Dual operator+(Dual a, Dual b) {
     each([&](int k) { a.slopes[k] += b.slopes[k]; });
-    a.value += b.value;
-    a.inputs |= b.inputs;
-    return a;
+    return a.joined(a.value + b.value, b);
   }
   TAPEWALK_INLINE friend Dual operator*(Dual a, Dual b) {
     return a.chain(a.value * b.value, b.value) + b.chain(-0.0F, a.value);
@@ -45,7 +53,7 @@ struct Dual {
   TAPEWALK_INLINE Dual& operator/=(Dual b) { return *this = *this / b; }
 
   TAPEWALK_INLINE friend Dual exp(Dual x) {
-    const Real y = simd::exp(x.value);
+    const Real y = x.recall(simd::exp(x.value));
     return x.steep(y, y);
   }
   TAPEWALK_INLINE friend Dual log(Dual x) { return x.steep(simd::log(x.value), 1 / x.value); }
@@ -65,11 +73,11 @@ struct Dual {
     return x.chain(simd::cos(x.value), -simd::sin(x.value));
   }
   TAPEWALK_INLINE friend Dual tanh(Dual x) {
-    const Real y = simd::tanh(x.value);
+    const Real y = x.recall(simd::tanh(x.value));
     return x.chain(y, 1 - y * y);
   }
   TAPEWALK_INLINE friend Dual sigmoid(Dual x) {
-    const Real y = simd::sigmoid(x.value);
+    const Real y = x.recall(simd::sigmoid(x.value));
     return x.chain(y, y * (1 - y));
   }
   TAPEWALK_INLINE friend Dual softplus(Dual x) {
@@ -91,9 +99,7 @@ struct Dual {
   TAPEWALK_INLINE friend Dual detach(Dual x) { return x.value; }
   TAPEWALK_INLINE friend Dual where(Dual test, Dual a, Dual b) {
     each([&](int k) { a.slopes[k] = simd::select(test.value != 0, a.slopes[k], b.slopes[k]); });
-    a.value = simd::select(test.value != 0, a.value, b.value);
-    a.inputs |= b.inputs;
-    return a;
+    return a.joined(simd::select(test.value != 0, a.value, b.value), b);
   }
   TAPEWALK_INLINE friend Dual relu(Dual x) { return where(x <= 0, 0, x); }
   TAPEWALK_INLINE friend Dual abs(Dual x) { return where(x < 0, -x, relu(x)); }
@@ -107,8 +113,8 @@ struct Dual {
 
   // The chain rule: f(x), given f's value and its slope at x.
   TAPEWALK_INLINE Dual chain(Real y, Real slope) const {
-    Dual f(y);
-    f.inputs = inputs;
+    Dual f = *this;
+    f.value = y;
     each([&](int k) { f.slopes[k] = inputs >> k & 1 ? slopes[k] * slope : -0.0F; });
     return f;
   }
@@ -121,6 +127,20 @@ struct Dual {
   }
 
  private:
+  TAPEWALK_INLINE Dual joined(Real y, Dual other) {
+    value = y;
+    inputs |= other.inputs;
+    if (memo == nullptr) memo = other.memo;
+    return *this;
+  }
+
+  // Where the memo has the number already, the compiler drops the work of computing it.
+  TAPEWALK_INLINE Real recall(Real computed) const {
+    if (memo == nullptr) return computed;
+    Real& kept = memo->first[memo->step * memo->count++];
+    return memo->is_filled ? kept : kept = computed;
+  }
+
   TAPEWALK_INLINE static void each(const auto& body) {
 #pragma GCC unroll 16
     for (int k = 0; k < N; ++k) body(k);

@@ -11,57 +11,68 @@ namespace {
 class FormulaOp final : public FusedOp {
  public:
   FormulaOp(const Formula& formula, std::span<const Var> wholes, std::span<const int> chunks)
-      : FusedOp(formula.name, wholes), formula_(formula), chunks_(chunks) {
-    for (int i = 0; i < std::ssize(wholes); ++i) {
-      if (const Shape shape = shape_of_chunk(i); broadcasts_to(shape_, shape)) shape_ = shape;
+      : FusedOp(formula.name, wholes), formula_(formula), chunks_(chunks), shape_(shape_of(0)) {
+    for (int i = 1; i < std::ssize(wholes); ++i) {
+      if (const Shape shape = shape_of(i); broadcasts_to(shape_, shape)) shape_ = shape;
     }
-    for (int i = 0; i < std::ssize(wholes); ++i) common_shape(name, shape_, shape_of_chunk(i));
+    for (int i = 0; i < std::ssize(wholes); ++i) common_shape(name, shape_, shape_of(i));
   }
 
+  // With no backward pass to come, the memos may all overwrite each other.
   void forward(std::span<Var> results) {
-    const std::span<kernels::Strided> operands = inputs_and_room_for(formula_.results);
-    for (kernels::Strided& y : operands.last(results.size())) y = In(tape.scratch(shape_.size()));
+    const int size = shape_.size();
+    const bool keeps =
+        std::ranges::any_of(inputs, [&](Var x) { return tape.node(x).needs_gradient; });
+    const std::size_t memos = keeps ? formula_.memos() : std::min(formula_.memos(), 1);
+    memo_ = tape.scratch(memos * size).data();
+    Strided* const operands = inputs_and_room_for(formula_.results);
+    Strided* const y = operands + formula_.inputs + 1;
+    for (int r = 0; r < formula_.results; ++r) y[r] = {tape.scratch(size).data(), size};
     if (!formula_.is_traceable) Trace::give_up(tape);
-    traced(tape, [=, formula = &formula_] { formula->values(operands); });
+    traced(tape, [=, this] { formula_.values(operands, keeps ? size : 0); });
     for (int r = 0; r < formula_.results; ++r) {
       if (r > 0) traced(tape, [] {});  // The first one's loop computes it too.
       RowFlow::note(tape, tape.size(), RowFlow::Reach::element);
-      results[r] = add_result(shape_, operands[formula_.inputs + r].data);
+      results[r] = add_result(shape_, y[r].data);
     }
   }
 
  private:
-  using In = kernels::In;
+  using Strided = kernels::Strided;
 
   void backward(std::span<const Var> dy, std::span<Real* const> dx) override {
-    const std::span<kernels::Strided> operands = inputs_and_room_for(dy.size() + formula_.inputs);
-    kernels::Strided* next = &operands[formula_.inputs];
-    for (const Var gradient : dy) *next++ = strided(gradient);
-    for (int i = 0; i < std::ssize(inputs); ++i) {
+    Strided* const operands = inputs_and_room_for(formula_.results + formula_.inputs);
+    Strided* next = operands + formula_.inputs + 1;
+    for (const Var gradient : dy) new (next++) Strided(strided(gradient));
+    for (int i = 0; i < std::ssize(inputs); next += chunks_[i++]) {
+      const int size = inputs[i].size();
+      const bool is_sum = size != chunks_[i] * shape_.size();
       if (dx[i] == nullptr) {
-        next = std::fill_n(next, chunks_[i], kernels::Strided());
-        continue;
+        std::fill_n(next, chunks_[i], Strided());
+      } else if (chunks_[i] == 1 && !is_sum) {
+        *next = {dx[i], size};
+      } else {
+        if (is_sum) std::fill_n(dx[i], size, 0);
+        cut(Layout(inputs[i].shape(), dx[i]), chunks_[i], next);
       }
-      if (shape_of_chunk(i).size() != shape_.size()) std::fill_n(dx[i], inputs[i].size(), 0);
-      next = add_chunks(i, Layout(inputs[i].shape(), dx[i]), next);
     }
-    formula_.gradients(operands);
+    formula_.gradients(operands, shape_.size());
   }
 
   std::vector<Var> composed(const std::vector<Var>& wholes) const override {
     std::vector<Var> x;
     for (int i = 0; i < std::ssize(wholes); ++i) {
-      for (int k = 0; k < chunks_[i]; ++k) {
-        const int width = chunks_[i] == 1 ? 0 : shape_of_chunk(i)[-1];
-        const Var part =
-            chunks_[i] == 1 ? wholes[i] : slice(wholes[i], -1, k * width, (k + 1) * width);
-        x.push_back(broadcast_to(part, shape_));
+      if (chunks_[i] == 1) x.push_back(wholes[i]);
+      for (int k = 0; k < chunks_[i] && chunks_[i] > 1; ++k) {
+        x.push_back(slice(wholes[i], -1, k * shape_of(i)[-1], (k + 1) * shape_of(i)[-1]));
       }
     }
+    for (Var& each : x) each = broadcast_to(each, shape_);
     return formula_.on_vars(x);
   }
 
-  Shape shape_of_chunk(int i) const {
+  // Of each of an input's chunks.
+  Shape shape_of(int i) const {
     const Shape& whole = inputs[i].shape();
     if (chunks_[i] == 1) return whole;
     require(whole.rank() > 0 && whole[-1] % chunks_[i] == 0,
@@ -69,32 +80,36 @@ class FormulaOp final : public FusedOp {
     return whole.with(-1, whole[-1] / chunks_[i]);
   }
 
-  kernels::Strided* add_chunks(int i, Layout whole, kernels::Strided* next) const {
-    for (int k = 0; k < chunks_[i]; ++k) {
-      const int width = chunks_[i] == 1 ? 0 : whole.shape[-1] / chunks_[i];
-      const Layout part = chunks_[i] == 1 ? whole : whole.slice(-1, k * width, (k + 1) * width);
-      *next++ = part.broadcast_to(shape_);
-    }
-    return next;
+  void cut(Layout part, int chunks, Strided* parts) const {
+    if (chunks > 1) part = part.slice(-1, 0, part.shape[-1] / chunks);
+    std::fill_n(parts, chunks, Strided(part.broadcast_to(shape_)));
+    for (int k = 1; k < chunks; ++k)
+      parts[k].data += k * part.shape[-1] * part.steps[part.shape.rank() - 1];
   }
 
-  std::span<kernels::Strided> inputs_and_room_for(int more) const {
-    const std::span<kernels::Strided> all = tape.scratch<kernels::Strided>(formula_.inputs + more);
-    kernels::Strided* next = all.data();
-    for (int i = 0; i < std::ssize(inputs); ++i) next = add_chunks(i, Layout(inputs[i]), next);
+  Strided* inputs_and_room_for(int more) const {
+    Strided* const all = tape.scratch<Strided>(formula_.inputs + 1 + more).data();
+    Strided* next = all;
+    for (int i = 0; i < std::ssize(inputs); next += chunks_[i++]) {
+      if (chunks_[i] == 1) new (next) Strided(strided(inputs[i], shape_));
+      if (chunks_[i] > 1) cut(Layout(inputs[i]), chunks_[i], next);
+    }
+    *next = {memo_, shape_.size()};
     return all;
   }
 
   const Formula& formula_;
   std::span<const int> chunks_;
   Shape shape_;  // Of the results.
+  const Real* memo_ = nullptr;
 };
 
 }  // namespace
 
 void Formula::record(std::span<const Var> wholes, std::span<const int> chunks,
                      std::span<Var> y) const {
-  wholes[0].tape().arena.keep(FormulaOp(*this, wholes, chunks))->forward(y);
+  (new (wholes[0].tape().scratch<FormulaOp>(1).data()) FormulaOp(*this, wholes, chunks))
+      ->forward(y);
 }
 
 }  // namespace tapewalk

@@ -26,10 +26,11 @@ struct Chunks {
 // A lambda's three forms, with its type hidden.
 class Formula {
  public:
-  using Operands = std::span<const kernels::Strided>;
-
-  virtual void values(Operands inputs_and_results) const = 0;
-  virtual void gradients(Operands inputs_and_dy_and_dx) const = 0;
+  // The operands are the inputs, the first of memos() arrays that lie `step` apart, and then either
+  // the results, or dL/dy for each result and dL/dx for each input.
+  virtual void values(const kernels::Strided* operands, std::ptrdiff_t step) const = 0;
+  virtual void gradients(const kernels::Strided* operands, std::ptrdiff_t step) const = 0;
+  virtual int memos() const = 0;
   virtual std::vector<Var> on_vars(const std::vector<Var>& x) const = 0;
 
   // Records the op on these Vars, each cut into so many chunks.
@@ -68,25 +69,36 @@ class FormulaOf final : public Formula {
   constexpr FormulaOf(const char* op, Lambda lambda, std::index_sequence<K...> /*inputs*/)
       : Formula(op, n, m, sizeof(Lambda) < sizeof(void*)), lambda_(lambda) {}
 
-  void values(Operands operands) const override {
-    kernels::for_each<n, m>(operands, [f = lambda_](const auto& x, auto& y) TAPEWALK_FLATTEN {
-      const auto all = call(f, Dual<0>(x[K])...);
+  void values(const kernels::Strided* operands, std::ptrdiff_t step) const override {
+    const auto body = [f = lambda_, step](auto&... numbers) TAPEWALK_FLATTEN {
+      std::array at{&numbers...};
+      Memo memo{at[n], step, false};
+      const auto y = call(f, Dual<n>(*at[K], K, &memo)...);
 #pragma GCC unroll 16
-      for (int r = 0; r < m; ++r) y[r] = all[r].value;
-    });
+      for (int r = 0; r < m; ++r) *at[n + 1 + r] = y[r].value;
+    };
+    kernels::for_each(operands, n + 1, body, std::make_index_sequence<n + 1 + m>());
   }
 
-  // dL/dx_k = sum_r dL/dy_r dy_r/dx_k. A term with a factor of 0 is 0, even if the other is
-  // infinite.
-  void gradients(Operands operands) const override {
-    kernels::for_each<n + m, n>(operands, [f = lambda_](const auto& x, auto& dx) TAPEWALK_FLATTEN {
-      const auto y = call(f, Dual<n>(x[K], K)...);
+  // dL/dx_k = sum_r dL/dy_r dy_r/dx_k. A term with a factor of 0 is 0, even times infinity.
+  void gradients(const kernels::Strided* operands, std::ptrdiff_t step) const override {
+    const auto body = [f = lambda_, step](auto&... numbers) TAPEWALK_FLATTEN {
+      std::array at{&numbers...};
+      Memo memo{at[n], step, true};
+      const auto y = call(f, Dual<n>(*at[K], K, &memo)...);
+      Dual<n> total = 0;
 #pragma GCC unroll 16
-      for (int r = 0; r < m; ++r) {
-        const Dual<n> term = where(x[n + r], y[r].steep(0, x[n + r]), 0);
-        ((dx[K] += term.slopes[K]), ...);
-      }
-    });
+      for (int r = 0; r < m; ++r) total += where(*at[n + 1 + r], y[r].steep(0, *at[n + 1 + r]), 0);
+      ((*at[n + 1 + m + K] = total.slopes[K] + 0), ...);
+    };
+    kernels::for_each(operands, n + 1 + m, body, std::make_index_sequence<n + 1 + m + n>());
+  }
+
+  int memos() const override {
+    Real unused = 0;
+    Memo memo{&unused, 0, true};
+    call(lambda_, Dual<n>(0, K, &memo)...);
+    return memo.count;
   }
 
   std::vector<Var> on_vars(const std::vector<Var>& x) const override {

@@ -75,9 +75,10 @@ Layout Layout::broadcast_to(const Shape& larger) const {
 }
 
 Layout::operator kernels::Strided() const {
-  if (shape.size() == 0) return {data, 0};
-  kernels::Strided numbers(data, 1);
-  for (int axis = shape.rank() - 1; axis >= 0; --axis) numbers.repeat(shape[axis], steps[axis]);
+  kernels::Strided numbers(data, shape.size() > 0);
+  for (int axis = shape.rank() - 1; axis >= 0 && numbers.size > 0; --axis) {
+    numbers.repeat(shape[axis], steps[axis]);
+  }
   return numbers;
 }
 
@@ -87,7 +88,9 @@ kernels::Strided strided(Var x) {
 }
 
 kernels::Strided strided(Var x, const Shape& shape) {
-  return x.size() == shape.size() ? strided(x) : Layout(x).broadcast_to(shape);
+  if (x.size() == shape.size()) return strided(x);
+  if (x.size() == 1) return kernels::Strided(x.values()).repeat(shape.size(), 0);
+  return Layout(x).broadcast_to(shape);
 }
 
 // It is copied at once if it is small, if neighbours lie far apart, or if the tape is being

@@ -28,8 +28,12 @@ void time_op(benchmark::State& state, const std::function<Op(int, Random&)>& mak
   Tape tape;
   const auto run = [&] {
     tape.reset();
-    tape.backward(sum(op(
-        {tape.parameter(x), tape.parameter(y), tape.parameter(row), tape.constant(labels), side})));
+    const Operands in{tape.parameter(x), tape.parameter(y), tape.parameter(row),
+                      tape.constant(labels), side};
+    const Gradients gradients = tape.backward(sum(op(in)));
+    for (const Var leaf : {in.x, in.y, in.row}) {  // A view is written out, as PyTorch's .grad is.
+      if (const std::optional<Var> gradient = gradients.find(leaf)) gradient->values();
+    }
   };
   with_threads(1, [&] {
     run();

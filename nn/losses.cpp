@@ -85,12 +85,10 @@ Var binary_cross_entropy_with_logits(Var logits, Var targets) {
   const Real lowest = min(targets).item(), highest = max(targets).item();
   require(lowest >= 0 && highest <= 1, "{}: the targets must be from 0 to 1, not from {} to {}", op,
           lowest, highest);
-  const auto function = [](Real z, Real t) {
-    return z * (z < 0 ? -t : 1 - t) + simd::log1p(simd::exp(-std::abs(z)));
+  const auto loss = [](auto z, auto t) {
+    return z * where(z < 0, -t, 1 - t) + softplus(where(z < 0, z, -z));
   };
-  return mean(elementwise(op, logits, targets, function, [=](const Backward& back) {
-    return back.gradient * (back.input == 0 ? sigmoid(logits) - targets : -logits);
-  }));
+  return mean(formula(op, loss, logits, targets));
 }
 
 }  // namespace tapewalk

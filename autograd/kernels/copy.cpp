@@ -55,18 +55,12 @@ HWY_NOINLINE void fill_short_rows(const Real* HWY_RESTRICT x, int rows, Real* HW
   }
 }
 
-HWY_FLATTEN void repeat_axis(const Real* x, Around axis, Real* y) {
-  if (axis.inner == 1) {
-    if (axis.length == 2) return fill_short_rows<2>(x, axis.outer, y);
-    if (axis.length == 3) return fill_short_rows<3>(x, axis.outer, y);
-    if (axis.length == 4) return fill_short_rows<4>(x, axis.outer, y);
-    for (int i = 0; i < axis.outer; ++i, y += axis.length) {
-      for_each_chunk(axis.length, [y, value = x[i]](auto at) HWY_ATTR { at.store(all(value), y); });
-    }
-    return;
-  }
-  for (int i = 0; i < axis.outer; ++i, x += axis.inner, y += axis.length * axis.inner) {
-    copy_each_row({x, 0}, axis.length, axis.inner, {y, axis.inner});
+HWY_FLATTEN void fill_each_row(Rows<const Real> from, int rows, int columns, Real* to) {
+  if (from.step == 1 && columns == 2) return fill_short_rows<2>(from.data, rows, to);
+  if (from.step == 1 && columns == 3) return fill_short_rows<3>(from.data, rows, to);
+  if (from.step == 1 && columns == 4) return fill_short_rows<4>(from.data, rows, to);
+  for (int i = 0; i < rows; ++i, to += columns) {
+    for_each_chunk(columns, [to, value = *from[i]](auto at) HWY_ATTR { at.store(all(value), to); });
   }
 }
 
@@ -84,7 +78,7 @@ namespace tapewalk::kernels {
 
 HWY_EXPORT(copy_each_row);
 HWY_EXPORT(add_each_row);
-HWY_EXPORT(repeat_axis);
+HWY_EXPORT(fill_each_row);
 HWY_EXPORT(instruction_set);
 
 // The loops of loops.hpp use the instructions that Highway has chosen for these.
@@ -115,8 +109,8 @@ void add_rows(Rows<const Real> from, int rows, int columns, Rows<Real> to) {
   HWY_DYNAMIC_DISPATCH(add_each_row)(from, rows, columns, to);
 }
 
-void repeat(In x, Around axis, Out y) {
-  HWY_DYNAMIC_DISPATCH(repeat_axis)(x.data(), axis, y.data());
+void fill_rows(Rows<const Real> from, int rows, int columns, Real* to) {
+  HWY_DYNAMIC_DISPATCH(fill_each_row)(from, rows, columns, to);
 }
 
 }  // namespace tapewalk::kernels

@@ -26,9 +26,6 @@ void max(In x, Around axis, Out y);
 void min(In x, Around axis, Out y);
 void sum_of_products(In a, In b, Around axis, Out y);
 
-// x [outer, inner] -> y [outer, length, inner]
-void repeat(In x, Around axis, Out y);
-
 // Along the axis: e^x / sum e^x, or the logarithm of that. For probabilities, y may be x.
 enum class Result { probabilities, logarithms };
 inline constexpr int most_softmax_columns = 2048;  // The limit of axis.inner.
@@ -52,6 +49,9 @@ struct Rows {
 // Copies or adds the first `columns` numbers of each row.
 void copy_rows(Rows<const Real> from, int rows, int columns, Rows<Real> to);
 void add_rows(Rows<const Real> from, int rows, int columns, Rows<Real> to);
+
+// Fills each row of `to`, which has no gaps, with the first number of that row of `from`.
+void fill_rows(Rows<const Real> from, int rows, int columns, Real* to);
 
 // from [rows, columns] -> to [columns, rows]
 void transpose(Rows<const Real> from, int rows, int columns, Rows<Real> to);

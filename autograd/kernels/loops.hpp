@@ -152,23 +152,15 @@ TAPEWALK_INLINE void for_each(int rows, int columns, const Body& body) {
   vectorized(loop, 0, rows);
 }
 
-// Calls body(x, y) for each element: x has its number from each of the first `Inputs` operands,
-// and y, which starts as zeros, is for each of the others.
-template <int Inputs, int Results, class Body>
-void for_each(std::span<const Strided> operands, const Body& body) {
-  for_each_block(operands, Inputs, [&](const Rows<Real>* blocks, int rows, int columns) {
-    std::array<Rows<Real>, Inputs + Results> at;
-    std::copy_n(blocks, at.size(), at.begin());
-    for_each(rows, columns, [=](auto i, auto j) TAPEWALK_FLATTEN {
-      std::array<Real, Inputs> x;
-      std::array<Real, Results> y{};
-#pragma GCC unroll 48
-      for (int k = 0; k < Inputs; ++k) x[k] = at[k][i][j];
-      body(x, y);
-#pragma GCC unroll 48
-      for (int k = 0; k < Results; ++k) at[Inputs + k][i][j] = y[k];
-    });
-  });
+// Calls body(number...) for each element, with a reference to its number in each operand. The first
+// `inputs` are read and the others written, as for_each_block says.
+template <class Body, std::size_t... K>
+void for_each(const Strided* operands, int inputs, const Body& body, std::index_sequence<K...>) {
+  for_each_block(
+      {operands, sizeof...(K)}, inputs, [&](const Rows<Real>* at, int rows, int columns) {
+        for_each(rows, columns,
+                 [body, ... x = at[K]](auto i, auto j) TAPEWALK_FLATTEN { body(x[i][j]...); });
+      });
 }
 
 // y[i] = f(x[i]...)

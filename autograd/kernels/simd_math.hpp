@@ -166,34 +166,19 @@ TAPEWALK_INLINE Real sigmoid(Real x) {
 // log(1 + e^x) = max(x, 0) + log(1 + e^-|x|)
 TAPEWALK_INLINE Real softplus(Real x) { return select(x < 0, 0, x) + log1p(exp(-std::abs(x))); }
 
-// (1 - erf |x|) / e^(-x^2), by Abramowitz and Stegun's formula 7.1.26.
-TAPEWALK_INLINE Real scaled_erf_tail(Real x) {
-  const Real t = 1 / polynomial(std::abs(x), 1, 0.3275911);
-  return t * polynomial(t, 0.254829592, -0.284496736, 1.421413741, -1.453152027, 1.061405429);
-}
-
 inline constexpr Real erf_slope = 2 * std::numbers::inv_sqrtpi;  // At 0.
 
-// Near 0, where 1 less the tail would cancel, by Taylor's series.
+// By Abramowitz and Stegun's formula 7.1.26. Near 0, where that would cancel, by Taylor's series.
 TAPEWALK_INLINE Real erf(Real x) {
   if constexpr (is_double) return std::erf(x);
   const Real near =
       erf_slope * x *
       polynomial(x * x, 1, -1. / 3, 1. / 10, -1. / 42, 1. / 216, -1. / 1320, 1. / 9360);
-  const Real far = std::copysign(1 - scaled_erf_tail(x) * exp_of_negative(-x * x), x);
+  const Real t = 1 / polynomial(std::abs(x), 1, 0.3275911);
+  const Real tail =
+      t * polynomial(t, 0.254829592, -0.284496736, 1.421413741, -1.453152027, 1.061405429);
+  const Real far = std::copysign(1 - tail * exp_of_negative(-x * x), x);
   return select(std::abs(x) < 0.625F, near, far);
-}
-
-// The standard normal's density, and its distribution function.
-TAPEWALK_INLINE Real normal_pdf(Real x) {
-  constexpr Real peak = std::numbers::inv_sqrtpi / std::numbers::sqrt2;
-  return peak * exp_of_negative(x * x / -2);
-}
-TAPEWALK_INLINE Real normal_cdf(Real x) {
-  constexpr Real scale = 1 / std::numbers::sqrt2;
-  if constexpr (is_double) return std::erfc(-x * scale) / 2;
-  const Real tail = scaled_erf_tail(x * scale) / 2 * exp_of_negative(x * x / -2);
-  return select(x < 0, tail, 1 - tail);
 }
 
 // GELU's two functions have no exp, which halves their cost. Their errors are a rounding of 1,
@@ -201,7 +186,7 @@ TAPEWALK_INLINE Real normal_cdf(Real x) {
 // This is the standard normal's distribution function Phi, as 1/2 + x P(x^2) / Q(x^2): a minimax
 // fit on [0, 5.4], within 6e-9 before rounding. Past 5.2, Phi is 0 or 1 to within a rounding of 1.
 TAPEWALK_INLINE Real gelu_gate(Real x) {
-  if constexpr (is_double) return normal_cdf(x);
+  if constexpr (is_double) return std::erfc(-x / std::numbers::sqrt2) / 2;
   const Real p = polynomial(x * x, 0.398942245, 0.0333722941, 0.00465085524, 0.000164322368,
                             6.36002475e-06, 2.33866864e-08);
   const Real q =
@@ -211,7 +196,7 @@ TAPEWALK_INLINE Real gelu_gate(Real x) {
 
 // Phi(x) + x Phi'(x), fitted in the same way on [0, 6], within 1.3e-7.
 TAPEWALK_INLINE Real gelu_slope(Real x) {
-  if constexpr (is_double) return normal_cdf(x) + x * normal_pdf(x);
+  if constexpr (is_double) return gelu_gate(x) + x * erf_slope / std::sqrt(8) * exp(x * x / -2);
   const Real p = polynomial(x * x, 0.797884532, -0.0307434073, 0.0142091706, 2.41849654e-05,
                             3.58505587e-05, 1.90884756e-07);
   const Real q =

@@ -6,129 +6,139 @@
 namespace tapewalk::kernels {
 namespace {
 
-constexpr int buffer_size = 4096;
+constexpr int buffer_size = 6144;
 
-// Calls visit(matrix, rows, columns, flat) for matrices that make up `count` elements of x, from
-// `first` on. `flat` is the same matrix in an array that has those elements side by side.
-template <class Visit>
-void for_each_matrix(const Strided& x, int first, int count, Real* flat, const Visit& visit) {
+// These two move a matrix of x's numbers to a buffer, and back. Where x repeats a number along each
+// row, the buffer's rows lie together.
+void read(const Strided& x, Rows<Real> from, int rows, int columns, Rows<Real> to) {
+  if (x.axes[0].step == 1) return copy_rows(from, rows, columns, to);
+  fill_rows(from, rows, columns, to.data);
+}
+
+void write(const Strided& x, Rows<Real> to, int rows, int columns, Rows<Real> from) {
+  std::array<Real, buffer_size> sums;
+  const In all(from.data, rows * columns);
+  if (x.axes[0].step == 0) {
+    sum(all, {rows, columns, 1}, sums);
+    add_rows({sums.data(), 1}, rows, 1, to);
+  } else if (rows > 1 && to.step == 0 && from.step == columns) {
+    sum(all, {1, rows, columns}, sums);
+    add_rows({sums.data(), 0}, 1, columns, to);
+  } else {
+    (x.has_repeats() ? add_rows : copy_rows)(from, rows, columns, to);
+  }
+}
+
+// Reads or writes `count` elements of x, from `first` on, a box at a time. A box is whole along all
+// its axes but the outermost, and the longest of them gives the rows of its matrices.
+void move_elements(decltype(read)* move, const Strided& x, int first, int count, Real* buffer) {
   for (const int end = first + count; first < end;) {
-    // The next box is whole along the axes below `top`. Its longest axis gives the rows, except
-    // that a repeated number needs rows that lie together.
-    int top = 0, size = 1, rows = 1, row_step = 0, flat_step = 0, columns = 0;
-    for (bool is_whole = true; is_whole && top < x.rank && size <= end - first; ++top) {
-      const auto [whole, step] = x.axes[top];
+    int size = 1, rows = 1, row_step = 0, buffer_step = 0, columns = 0;
+    bool is_whole = true;
+    for (int axis = 0; is_whole && axis < x.rank && size <= end - first; ++axis) {
+      const auto [whole, step] = x.axes[axis];
       const int length = std::min(whole - first / size % whole, (end - first) / size);
-      if (top == 0) flat_step = columns = length;
-      if (top == 1 || (top > 1 && length > rows && x.axes[0].step == 1)) {
-        rows = length, row_step = step, flat_step = size;
+      if (axis == 0) buffer_step = columns = length;
+      if (axis == 1 || (axis > 1 && length > rows && x.axes[0].step == 1)) {
+        rows = length, row_step = step, buffer_step = size;
       }
       size *= length;
       is_whole = length == whole;
     }
-    for (int outer = 0; outer < size; outer += rows * flat_step) {
-      for (int at = outer; at < outer + flat_step; at += columns) {
-        visit(Rows<Real>{x.address_of(first + at), row_step}, rows, columns,
-              Rows<Real>{flat + at, flat_step});
+    for (int outer = 0; outer < size; outer += rows * buffer_step) {
+      for (int at = outer; at < outer + buffer_step; at += columns) {
+        move(x, {x.address_of(first + at), row_step}, rows, columns, {buffer + at, buffer_step});
       }
     }
     first += size;
-    flat += size;
+    buffer += size;
   }
 }
 
-void read(const Strided& x, int first, int count, Real* flat) {
-  for_each_matrix(x, first, count, flat, [&](Rows<Real> from, int rows, int columns, auto to) {
-    if (x.axes[0].step == 1) return copy_rows(from, rows, columns, to);
-    const std::size_t together = from.step == 1 ? rows : 1;
-    for (int i = 0; i < rows; i += together) {
-      repeat({from[i], together}, {int(together), columns, 1}, {to[i], together * columns});
-    }
-  });
-}
-
-void write(Real* flat, int first, int count, const Strided& x) {
-  const bool adds = x.has_repeats();
-  for_each_matrix(x, first, count, flat, [&](Rows<Real> to, int rows, int columns, auto from) {
-    std::array<Real, buffer_size> sums;
-    const In all(from.data, rows * columns);
-    if (x.axes[0].step == 0) {
-      sum(all, {rows, columns, 1}, sums);
-      add_rows({sums.data(), 1}, rows, 1, to);
-    } else if (rows > 1 && to.step == 0 && from.step == columns) {
-      sum(all, {1, rows, columns}, sums);
-      add_rows({sums.data(), 0}, 1, columns, to);
-    } else {
-      (adds ? add_rows : copy_rows)(from, rows, columns, to);
-    }
-  });
-}
-
-bool has_rows(const Strided& x) { return x.rank == 2 && x.axes[0].step == 1; }
-
-// Takes every operand as rows of `columns` numbers.
-void in_blocks(std::span<const Strided> operands, int inputs, int columns, const BlockLoop& loop) {
+// Takes every operand as rows of `columns` numbers, and uses those with gaps in place if it may.
+void in_blocks(std::span<const Strided> operands, int inputs, int columns, bool takes_gaps,
+               const BlockLoop& loop) {
+  const auto has_rows = [=](const Strided& x) {
+    return x.rank == 2 && x.axes[0].length == columns;
+  };
   const int count = std::ssize(operands), rows = operands[0].size / columns;
-  std::array<bool, most_operands> is_buffered;
+  std::array<int, most_operands> buffer_of;  // -1 for one that is used in place.
   int buffers = 0;
-  bool has_sums = false;
+  bool has_sums = false, has_gaps = false;
   for (int k = 0; k < count; ++k) {
     const Strided& x = operands[k];
     const bool is_sum = k >= inputs && x.data != nullptr && x.has_repeats();
-    const bool fits = x.is_contiguous() || (has_rows(x) && x.axes[0].length == columns);
-    is_buffered[k] = !fits || is_sum || x.data == nullptr;
-    buffers += is_buffered[k];
+    const bool keeps_gaps = takes_gaps && has_rows(x) && x.axes[0].step == 1 && !is_sum;
+    buffer_of[k] = x.is_contiguous() || keeps_gaps ? -1 : buffers++;
     has_sums |= is_sum;
+    has_gaps |= keeps_gaps;
   }
   const int room = buffer_size / std::max(1, buffers) / 16 * 16;
-  const int height = std::max(1, room / columns), across = (columns + room - 1) / room;
-  const int blocks = (rows + height - 1) / height * across;
+  const int height = std::max(1, room / columns), blocks = (rows + height - 1) / height;
 
-  split(blocks, has_sums ? blocks : 16, [&](int first_block, int block_count) {
+  const auto work = [&](int top, int bottom, int from, int to) {
     alignas(cache_line) std::array<Real, buffer_size> buffer;
     std::array<Rows<Real>, most_operands> at;
-    for (int block = first_block; block < first_block + block_count; ++block) {
-      const int top = block / across * height, left = block % across * room;
-      const int tall = std::min(height, rows - top), wide = std::min(room, columns - left);
-      const int first = top * columns + left;
-      for (int k = 0, used = 0; k < count; ++k) {
-        const Strided& x = operands[k];
-        const std::ptrdiff_t step = x.rank == 1 ? columns : x.axes[1].step;
-        at[k] = is_buffered[k] ? Rows<Real>{&buffer[room * used++], wide}
-                               : Rows<Real>{x.data + top * step + left, step};
-        if (!is_buffered[k] || k >= inputs) continue;
-        if (x.rank > 1) read(x, first, tall * wide, at[k].data);  // Otherwise it is one number.
-        if (x.rank == 1 && block == first_block) read(x, 0, std::min(room, x.size), at[k].data);
-      }
-      loop(at.data(), tall, wide);
-      for (int k = inputs; k < count; ++k) {
-        if (is_buffered[k] && operands[k].data) write(at[k].data, first, tall * wide, operands[k]);
+    for (int row = top; row < bottom; row += height) {
+      for (int left = from; left < to; left += room) {
+        const int tall = std::min(height, bottom - row), wide = std::min(room, to - left);
+        const auto block_of = [&](const Strided& x) -> Rows<Real> {
+          const std::ptrdiff_t step = x.rank == 1 ? columns * x.axes[0].step : x.axes[1].step;
+          return {x.data + row * step + left * x.axes[0].step, step};
+        };
+        const auto transfer = [&](decltype(read)* move, const Strided& x, Rows<Real> copy) {
+          if (x.rank == 1) return move(x, {x.data, 0}, 1, tall * wide, copy);
+          if (has_rows(x)) return move(x, block_of(x), tall, wide, copy);
+          move_elements(move, x, row * columns + left, tall * wide, copy.data);
+        };
+        for (int k = 0; k < count; ++k) {
+          const bool is_filled = operands[k].rank == 1 && (row > top || left > from);
+          at[k] = buffer_of[k] < 0 ? block_of(operands[k])
+                                   : Rows<Real>{&buffer[room * buffer_of[k]], wide};
+          if (k < inputs && buffer_of[k] >= 0 && !is_filled) transfer(read, operands[k], at[k]);
+        }
+        loop(at.data(), has_gaps ? tall : 1, has_gaps ? wide : tall * wide);
+        for (int k = inputs; k < count; ++k) {
+          if (buffer_of[k] >= 0 && operands[k].data) transfer(write, operands[k], at[k]);
+        }
       }
     }
+  };
+  if (has_sums) return work(0, rows, 0, columns);
+  if (rows == 1) {
+    return split(columns, elements_per_thread,
+                 [&](int first, int n) { work(0, 1, first, first + n); });
+  }
+  split(blocks, 16, [&](int first, int n) {
+    work(first * height, std::min(rows, (first + n) * height), 0, columns);
   });
+}
+
+// The commonest case in a small network takes one call: arrays, and numbers that stand for arrays.
+bool at_once(std::span<const Strided> operands, int inputs, const BlockLoop& loop) {
+  const int size = operands[0].size, count = std::ssize(operands);
+  if (size > buffer_size / 8 || count > 8) return false;
+  alignas(cache_line) std::array<std::array<Real, buffer_size / 8>, 8> buffers;
+  std::array<Rows<Real>, 8> at;
+  for (int k = 0; k < count; ++k) {
+    const Strided& x = operands[k];
+    at[k] = {x.is_contiguous() ? x.data : buffers[k].data(), 0};
+    if (x.is_contiguous() || x.data == nullptr) continue;
+    if (x.rank > 1 || k >= inputs) return false;
+    fill_rows({x.data, 0}, 1, size, at[k].data);
+  }
+  loop(at.data(), 1, size);
+  return true;
 }
 
 void move_rows(decltype(copy_rows)* move, const Strided& from, const Strided& to) {
   if (from.size == 0) return;
-  const int columns = (has_rows(from) && !has_rows(to) ? from : to).axes[0].length;
-  in_blocks(std::array{from, to}, 1, columns,
+  const int columns = (from.rank == 2 && to.rank == 1 ? from : to).axes[0].length;
+  in_blocks(std::array{from, to}, 1, columns, true,
             [=](const Rows<Real>* at, int rows, int wide) { move(at[0], rows, wide, at[1]); });
 }
 
 }  // namespace
-
-Strided& Strided::repeat(int length, int step) {
-  if (length == 1) return *this;
-  Axis& last = axes[rank - 1];
-  if (size == 1 && step == 0) last.step = 0;
-  if (step == last.length * last.step) {
-    last.length *= length;
-  } else {
-    axes[rank++] = {length, step};
-  }
-  size *= length;
-  return *this;
-}
 
 bool Strided::has_repeats() const {
   return std::any_of(axes.begin(), axes.begin() + rank, [](Axis axis) { return axis.step == 0; });
@@ -145,16 +155,18 @@ Real* Strided::address_of(int element) const {
 // A row that is short, and not whole vectors, would leave much of the loop to single numbers.
 void for_each_block(std::span<const Strided> operands, int inputs, const BlockLoop& loop) {
   int columns = operands[0].size;
+  if (columns == 0 || at_once(operands, inputs, loop)) return;
   for (const Strided& x : operands) {
-    const int length = x.axes[0].length;
-    if (has_rows(x) && (length % 16 == 0 || length >= 256)) columns = std::min(columns, length);
+    if (x.rank == 2) columns = std::min(columns, x.axes[0].length);
   }
-  if (columns > 0) in_blocks(operands, inputs, columns, loop);
+  in_blocks(operands, inputs, columns, columns % 16 == 0 || columns >= 128, loop);
 }
 
 // A transpose is taken whole: a few of its rows would use a few numbers of each cache line.
 void copy(const Strided& from, const Strided& to) {
   const auto [rows, row_step] = from.axes[1];
+  if (from.rank == 1 && to.is_contiguous())
+    return read(from, {from.data, 0}, 1, to.size, {to.data, 0});
   if (from.size > 0 && from.axes[0].length == 1 && to.is_contiguous()) {
     for (int axis = 2, inner = rows; axis < from.rank; inner *= from.axes[axis++].length) {
       const auto [columns, step] = from.axes[axis];

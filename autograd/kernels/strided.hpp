@@ -22,7 +22,18 @@ struct Strided {
   Strided(In numbers) : Strided(numbers.data(), static_cast<int>(numbers.size())) {}
 
   // Adds an outer axis: all that there is so far, `length` times, each `step` further on.
-  Strided& repeat(int length, int step);
+  Strided& repeat(int length, int step) {
+    if (length == 1) return *this;
+    Axis& last = axes[rank - 1];
+    if (size == 1 && step == 0) last.step = 0;
+    if (step == last.length * last.step) {
+      last.length *= length;
+    } else {
+      axes[rank++] = {length, step};
+    }
+    size *= length;
+    return *this;
+  }
 
   bool is_contiguous() const { return rank == 1 && axes[0].step == 1; }
   bool has_repeats() const;
@@ -39,7 +50,7 @@ struct Strided {
 // they lie; anything else passes through a buffer that stays in the L1 cache.
 // A result with repeats is added to, and one with no data is dropped.
 using BlockLoop = std::function<void(const Rows<Real>* blocks, int rows, int columns)>;
-inline constexpr int most_operands = 48;
+inline constexpr int most_operands = 50;
 void for_each_block(std::span<const Strided> operands, int inputs, const BlockLoop& loop);
 
 // `to` has as many elements as `from`, and is evenly spaced rows.

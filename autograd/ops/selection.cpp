@@ -72,10 +72,8 @@ Var maximum(Var a, Var b) {
 
 Var clamp(Var x, Real low, Real high) {
   require(low <= high, "clamp: low is {}, which is above high, {}", low, high);
-  const auto clamped = [](auto v, auto least, auto most) {
-    return where(v < least, least, where(v > most, most, v));
-  };
-  return formula("clamp", clamped, x, x.tape().constant(low), x.tape().constant(high));
+  return formula(
+      "clamp", [=](auto v) { return where(v < low, low, where(v > high, high, v)); }, x);
 }
 
 Var tril(Var x, Integer diagonal) {

@@ -8,27 +8,6 @@ namespace {
 // sqrt has an infinite slope at 0. This has slope 0 there, since `where` chooses the number.
 Var root_of(Var squares) { return where(squares, sqrt(squares), 0); }
 
-// The sum of the squared differences from the mean. What would reach x through the mean is the sum
-// of those differences, which is 0, so the loop leaves it out.
-Var squared_deviations(Var x, const Axes& axes, Axis then) {
-  const auto composed = [=](const std::vector<Var>& in) {
-    return sum(square(in[0] - mean(in[0], axes, keepdims)), axes, then);
-  };
-  const Var means = mean(x, axes, keepdims);
-  const auto forward = [&](std::span<Real> y) {
-    const auto function = [](Real v, Real m) { return (v - m) * (v - m); };
-    reduce_into(kernels::sum, elementwise("squared_difference", x, means, function, no_gradient),
-                means.shape(), y);
-  };
-  const auto gradient = [=](const Backward& back, std::span<Real> dx) {
-    const auto function = [](Real v, Real m, Real g) { return 2 * (v - m) * g; };
-    kernels::each_element(function, x.shape(), dx, x, means, reshape(back.gradient, means.shape()));
-  };
-  const Shape shape = axes.reduce("var", x.shape(), then);
-  return along_axes(record_fused("squared_deviations", shape, {x}, forward, gradient, composed),
-                    axes.has_first(x.shape()));
-}
-
 // Each element is in all the sums from its own on, so its gradient is the sum from the other end.
 Var running_sum(Var x, int axis, bool is_reversed) {
   const auto forward = [&](std::span<Real> y) {
@@ -65,7 +44,9 @@ Var var(Var x, const Axes& axes, Axis then, int correction) {
   require(count > correction,
           "var: {} has {} elements to compare, but a correction of {} needs more", x.shape(), count,
           correction);
-  return squared_deviations(x, axes, then) / (count - correction);
+  const auto deviation = [](auto v, auto centre) { return square(v - centre); };
+  const Var squares = formula("squared_deviation", deviation, x, mean(x, axes, keepdims));
+  return sum(squares, axes, then) / (count - correction);
 }
 
 Var stddev(Var x, const Axes& axes, Axis then, int correction) {

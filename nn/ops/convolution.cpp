@@ -86,7 +86,7 @@ class Convolution : Unfolding {
       return for_each_image(size, [&](kernels::Task task, const Real* image, Real* unfolded) {
         Real* result = y + task.item * outputs_ * places;
         for_each_block(image, unfolded, kernels::copy_rows);
-        kernels::repeat(bias, {outputs_, places, 1}, {result, bias.size() * places});
+        kernels::fill_rows({bias.data(), 1}, outputs_, places, result);
         kernels::add_matmul(w, Matrix::of(unfolded, depth, places), {result, places});
       });
     }

@@ -28,6 +28,7 @@ class Recurrence final : public FusedOp {
     starts_[0] = 0;
     std::partial_sum(sizes_.begin(), sizes_.end(), starts_.begin() + 1);
     gates_ = room(starts_[time_], all_);
+    memos_ = room(starts_[time_], cell.memos() * width_);
     for (int s = 0; s < cell_.results; ++s) {
       states_[s] = room(sizes_[0] + starts_[time_], width_);
       std::ranges::copy(inputs[state_in + s].values(), states_[s].data);
@@ -50,7 +51,7 @@ class Recurrence final : public FusedOp {
                       all_ == wide_ ? to : Rows{biases.data + wide_, 0}, to);
       Operands operands = cell_inputs(t);
       for (int s = 0; s < cell_.results; ++s) operands.add(before(s, t + 1), width_);
-      cell_.values(operands.all());
+      cell_.values(operands.each.data(), sizes_[t] * width_);
     }
     const Var hiddens = add_result({starts_[time_], width_}, before(0, 1));
     for (int s = 0; s < cell_.results; ++s) {
@@ -69,7 +70,6 @@ class Recurrence final : public FusedOp {
         each[count++] = kernels::Strided(first + k * width, width).repeat(rows, row_step);
       }
     }
-    Formula::Operands all() const { return std::span(each).first(count); }
 
     int rows, width, count = 0;
     std::array<kernels::Strided, kernels::most_operands> each;
@@ -99,7 +99,7 @@ class Recurrence final : public FusedOp {
         for (int s = 0; s < cell_.results; ++s) operands.add(d_state[s].data, width_);
         operands.add(d_gates[row], all_, cell_.inputs - 1);
         operands.add(d_state[cell_.results - 1].data, width_);
-        cell_.gradients(operands.all());
+        cell_.gradients(operands.each.data(), count * width_);
         kernels::matmul({recurrent(d_gates, row).data, count, wide_, all_, 1}, w_hh,
                         cell_.results == 1 ? d_state[0] : Rows{}, d_state[0]);
         std::copy_n(before(0, t), count * width_, hiddens[row]);
@@ -143,6 +143,7 @@ class Recurrence final : public FusedOp {
     Operands operands{sizes_[t], width_, 0, {}};
     operands.add(gates_[starts_[t]], all_, cell_.inputs - 1);
     operands.add(before(cell_.results - 1, t), width_);
+    operands.add(memos_[starts_[t]], width_);
     return operands;
   }
 
@@ -177,7 +178,7 @@ class Recurrence final : public FusedOp {
   std::span<int> starts_;  // The first row of each step.
   int time_, at_once_, width_, wide_;
   int all_;  // The length of a row of gates: wide_, or twice that if fed and recurrent are apart.
-  Rows gates_{};
+  Rows gates_{}, memos_{};
   std::array<Rows, 2> states_{};  // The first state, and then the one after each row.
 };
 

@@ -104,6 +104,18 @@ TEST(Formula, GivesOnlyTheGradientsThatAreAskedFor) {
   EXPECT_FALSE(of_b.find(a));
 }
 
+TEST(Formula, KeepsItsExponentialsOnlyForABackwardPass) {
+  const auto f = [](auto a) { return exp(tanh(a)) * sigmoid(tanh(2 * a)); };
+  const auto bytes_with = [&](bool is_variable) {
+    Tape tape;
+    const Tensor numbers = Tensor::full({100'000}, 0.5);
+    const Var x = is_variable ? tape.variable(numbers) : tape.constant(numbers);
+    EXPECT_NEAR(formula("f", f, x).values().back(), f(Dual<0>(0.5)).value, 1e-6);
+    return tape.bytes_held();
+  };
+  EXPECT_LT(bytes_with(false), bytes_with(true));
+}
+
 TEST(Formula, ThreadsChangeNoBit) {
   Random random(0);
   const Tensor whole = Tensor::normal({901, 150}, random), row = Tensor::normal({75}, random);

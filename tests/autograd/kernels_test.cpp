@@ -45,7 +45,7 @@ class Kernel : public testing::TestWithParam<std::int64_t> {
   Random random_{3};
 };
 
-TEST_P(Kernel, SumMaxAndRepeat) {
+TEST_P(Kernel, SumMaxAndFill) {
   for (const int length : {1, 2, 3, 4, 5, 16, 37, 300}) {
     for (const int inner : {1, 2, 16, 19}) {
       const Around axis{21, length, inner};
@@ -56,7 +56,7 @@ TEST_P(Kernel, SumMaxAndRepeat) {
       max(x, axis, maxima);
       min(x, axis, minima);
       sum_of_products(x, x, axis, squares);
-      repeat(sums, axis, again);
+      fill_rows({sums.data(), 1}, 21 * inner, length, again.data());
       for (int i = 0; i < 21 * inner; ++i) {
         double total = 0;
         double largest = -HUGE_VAL;
@@ -68,7 +68,7 @@ TEST_P(Kernel, SumMaxAndRepeat) {
           largest = std::max<double>(largest, x[at]);
           smallest = std::min<double>(smallest, x[at]);
           squared += double{x[at]} * x[at];
-          ASSERT_TRUE(agrees(again[at], sums[i], 0));
+          ASSERT_TRUE(agrees(again[i * length + j], sums[i], 0));
         }
         ASSERT_TRUE(agrees(sums[i], total, length));
         ASSERT_TRUE(agrees(maxima[i], std::isnan(total) ? NAN : largest, 0));
