@@ -1,4 +1,4 @@
-tapewalk_program(benchmarks SOURCES ops.cpp runs.cpp training_step.cpp USES tapewalk)
+tapewalk_program(benchmarks SOURCES formulas.cpp ops.cpp runs.cpp training_step.cpp USES tapewalk)
 target_link_libraries(benchmarks PRIVATE benchmark::benchmark_main)
 tapewalk_program(trials SOURCES trials.cpp USES rl)
 

@@ -1,6 +1,7 @@
-// The three example layers pass the checker and train, and a planted error in each is located.
+// The example layers pass the checker and train, and a planted error in each is located.
 
 #include "examples/conv1d.hpp"
+#include "examples/fused_layers.hpp"
 #include "examples/gru.hpp"
 #include "examples/mish.hpp"
 #include "nn/nn.hpp"
@@ -50,6 +51,62 @@ TEST(Examples, Conv1dMatchesPyTorch) {
   Tape tape;
   expect_close(layer(tape.constant(tensor_of(expected.at("input")))).tensor(),
                tensor_of(expected.at("training")));
+}
+
+TEST(Examples, FusedLayersAreWhatOpsGiveAndRightToTheSecondOrder) {
+  Random random(0);
+  const auto draw = [&](const Shape& shape) { return Tensor::normal(shape, random); };
+  const auto expect = [&](Module& layer, const VarFunction& f, const VarFunction& by_ops,
+                          const std::vector<Tensor>& inputs) {
+    for (const auto& [name, parameter] : layer.parameters())
+      parameter->edit() = draw(parameter->shape());
+    EXPECT_EQ(check_gradients(f, inputs, 2).message(), "ok") << layer;
+    const auto on_constants = [&](Tape& tape, const VarFunction& g) {
+      std::vector<Var> x(inputs.size());
+      std::ranges::transform(inputs, x.begin(), [&](const Tensor& t) { return tape.constant(t); });
+      return g(x);
+    };
+    const auto slopes =
+        [&](Tape& tape) {  // Their own slopes are the parameters' second derivatives.
+          const Gradients gradients = tape.backward(sum(on_constants(tape, f)));
+          Var total = tape.constant(0);
+          for (const auto& [name, parameter] : layer.parameters())
+            total += sum(sin(gradients[*parameter]));
+          return total;
+        };
+    EXPECT_EQ(check_gradients([&](Tape& tape) { return on_constants(tape, f); }, layer.parameters())
+                  .message(),
+              "ok");
+    EXPECT_EQ(check_gradients(slopes, layer.parameters()).message(), "ok") << layer;
+    Tape tape;
+    expect_close(on_constants(tape, f).tensor(), on_constants(tape, by_ops).tensor());
+  };
+  using In = const std::vector<Var>&;
+
+  LstmCell cell(3, 2, random);
+  const auto step = [&](In x) {
+    const auto [hidden, memory] = cell.step(x[0], x[1], x[2]);
+    return stack({hidden, memory});
+  };
+  const auto our_step = [&](In x) {
+    const auto [hidden, memory] = LSTM::cell(cell.from_input(x[0]) + cell.from_hidden(x[1]), x[2]);
+    return stack({hidden, memory});
+  };
+  expect(cell, step, our_step, {draw({2, 3}), draw({2, 2}), draw({2, 2})});
+
+  SwiGLU swiglu(3, 2, random);
+  const auto swiglu_by_ops = [&](In x) {
+    const std::vector<Var> halves = split(swiglu.both(x[0]), 2, 1);
+    return halves[0] * sigmoid(halves[0]) * halves[1];
+  };
+  expect(swiglu, [&](In x) { return swiglu(x[0]); }, swiglu_by_ops, {draw({2, 3})});
+
+  DynamicTanh layer(3);
+  const auto layer_by_ops = [&](In x) {
+    const auto on_tape = [&](const Parameter& each) { return x[0].tape().parameter(each); };
+    return tanh(x[0] * on_tape(layer.alpha)) * on_tape(layer.weight) + on_tape(layer.bias);
+  };
+  expect(layer, [&](In x) { return layer(x[0]); }, layer_by_ops, {draw({2, 2, 3})});
 }
 
 struct ForgetfulGru : GruCell {
