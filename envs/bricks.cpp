@@ -38,8 +38,7 @@ Outcome Bricks::step(State state, Action action, Random& random) const {
     return brick == 1;
   };
 
-  // A diagonal is a move sideways and then one up or down. Either is reflected by what is in its
-  // way.
+  // A diagonal is a move sideways and then one up or down. What is in the way reflects either.
   const bool was_over_paddle = state[x] == state[paddle];
   if (hits(state[x] + state[speed_x], state[y])) {
     state[speed_x] *= -1;
@@ -57,8 +56,8 @@ Outcome Bricks::step(State state, Action action, Random& random) const {
   }
 
   // A new wall waits until the ball is out of its way.
-  if (state[y] >= top_row + rows && std::ranges::count(bricks, 1) == 0)
-    std::ranges::fill(bricks, 1);
+  const bool is_cleared = std::ranges::count(bricks, 1) == 0;
+  if (is_cleared && state[y] >= top_row + rows) std::ranges::fill(bricks, 1);
   return {.reward = reward, .terminated = state[y] == side - 1};
 }
 

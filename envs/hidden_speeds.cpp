@@ -29,7 +29,8 @@ std::shared_ptr<Environment> offer_to_hide_speeds(std::shared_ptr<Environment> e
                                                   std::vector<int> speeds, Fields& fields) {
   bool hides = false;
   fields.truth("hide_speeds", hides, "Show 0 for each speed, so that a policy needs memory");
-  return hides ? std::make_shared<HiddenSpeeds>(environment, std::move(speeds)) : environment;
+  if (!hides) return environment;
+  return std::make_shared<HiddenSpeeds>(std::move(environment), std::move(speeds));
 }
 
 }  // namespace tapewalk

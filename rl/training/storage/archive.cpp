@@ -74,8 +74,9 @@ void Archive::in_place(const std::string& name, const Shape& shape, std::span<Re
 }
 
 void Archive::resizable(const std::string& name, Tensor& tensor) {
-  if (is_reading() && source_->tensors.contains(name))
+  if (is_reading() && source_->tensors.contains(name)) {
     tensor.resize(source_->tensors.at(name).shape);
+  }
   (*this)(name, tensor);
 }
 

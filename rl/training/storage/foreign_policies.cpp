@@ -105,8 +105,9 @@ TensorFile read_policy_file(const Path& path) {
 std::string stable_baselines_layout(const TensorFile& file, const EnvironmentSpec& environment) {
   const std::string& layout = environment.options.at(image_layout);
   const std::vector<int>& shape = environment.observation_shape;
-  if (layout == "hw" || shape.size() == 2 || file.tensors.contains("standardize.mean"))
+  if (layout == "hw" || shape.size() == 2 || file.tensors.contains("standardize.mean")) {
     return "raw";
+  }
   return shape[layout == "hwc" ? 1 : 0] == std::ranges::min(shape) ? "chw" : "hwc";
 }
 

@@ -99,12 +99,14 @@ void match_keys(TensorFile& file, const EnvironmentSpec& environment) {
   std::map<std::string, std::vector<int>> columns;  // Three for "place:3".
   int width = 0;
   for (const std::string& key : split(then, ',')) {
-    for (int left = std::stoi(split(key, ':').back()); left > 0; --left)
+    for (int left = std::stoi(split(key, ':').back()); left > 0; --left) {
       columns[key].push_back(width++);
+    }
   }
   std::vector<int> source;  // Where each number of a frame was.
-  for (const std::string& key : split(now, ','))
+  for (const std::string& key : split(now, ',')) {
     std::ranges::copy(columns[key], std::back_inserter(source));
+  }
   for (const char* name : {"0.weight", "standardize.mean", "standardize.scale"}) {
     if (!file.tensors.contains(name)) continue;
     const Tensor before = file.tensors.at(name).to_tensor();
