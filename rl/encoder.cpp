@@ -8,7 +8,22 @@ namespace {
 
 constexpr double largest_small_number = 10;
 
+bool has_channels_last(const EnvironmentSpec& spec) {
+  const std::vector<int>& shape = spec.observation_shape;
+  return !spec.is_byte_image && shape[2] < std::min(shape[0] / spec.frames, shape[1]);
+}
+
 }  // namespace
+
+std::optional<Shape> image_shape(const EnvironmentSpec& spec) {
+  const std::vector<int>& shape = spec.observation_shape;
+  if (shape.size() != 3) return std::nullopt;
+  const Shape image = has_channels_last(spec)
+                          ? Shape{shape[2] * spec.frames, shape[0] / spec.frames, shape[1]}
+                          : Shape{shape[0], shape[1], shape[2]};
+  if (!spec.is_byte_image && std::min(image[1], image[2]) < 5) return std::nullopt;
+  return image;
+}
 
 ObservationEncoder::ObservationEncoder(const EnvironmentSpec& environment, bool is_for_own_network,
                                        bool standardizes, bool is_for_convolutions)
@@ -16,10 +31,14 @@ ObservationEncoder::ObservationEncoder(const EnvironmentSpec& environment, bool 
       inputs_(environment.observation_size),
       is_for_own_network_(is_for_own_network) {
   if (standardizes && environment.cells == 0) standardize.emplace(inputs_.size);
-  if (is_for_own_network || is_for_convolutions) {
+  if (is_for_own_network) {
     inputs_.cells = environment.cells;
     if (!environment.observation_shape.empty()) inputs_.shape = {};
     for (const int length : environment.observation_shape) inputs_.shape.append(length);
+  } else if (const std::optional<Shape> image = image_shape(environment);
+             image && is_for_convolutions) {
+    inputs_.shape = *image;
+    if (has_channels_last(environment)) frames_to_turn_ = environment.frames;
   } else if (environment.cells > 0) {
     inputs_ = one_hot_size_ = environment.cells;
   }
@@ -34,6 +53,10 @@ Var ObservationEncoder::operator()(Var observations) const {
 
 Var ObservationEncoder::shaped(Var rows) const {
   if (inputs_.shape.rank() == 1) return rows;
+  if (frames_to_turn_ > 0) {
+    const int channels = inputs_.shape[0] / frames_to_turn_;
+    rows = transpose(reshape(rows, {rows.shape()[0], frames_to_turn_, -1, channels}));
+  }
   return reshape(rows, inputs_.shape.with_new_axis(0, rows.shape()[0]));
 }
 

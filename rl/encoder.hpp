@@ -17,13 +17,17 @@ struct Inputs {
   int cells = 0;  // If the observation is a cell's number: how many cells there are.
 };
 
+// [channels, height, width] if an observation is an image: of bytes, or at least 5 x 5. Other
+// numbers than bytes have their channels last if that axis is the shortest.
+std::optional<Shape> image_shape(const EnvironmentSpec& spec);
+
 // Turns observations [rows, observation_size] into a network's input.
 //
 //                     our MLP gets            a network of your own gets
 //   a cell's number   a one-hot vector        the number
 //   any other         it, standardized        the same, in its shape, with symbols as they are
 //
-// Our convolutions get an image in its shape too.
+// Our convolutions get an image in its image_shape.
 // A symbol is a whole number whose exact value may matter: a small one, such as a mask's 0 or 1,
 // or one that the network uses as an index or only in comparisons.
 class ObservationEncoder {
@@ -51,6 +55,7 @@ class ObservationEncoder {
   Inputs inputs_;
   bool is_for_own_network_ = false;
   int one_hot_size_ = 0;
+  int frames_to_turn_ = 0;  // So many images have their channels last, and must get them first.
   std::vector<bool> is_read_exactly_;
 };
 

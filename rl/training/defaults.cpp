@@ -152,8 +152,8 @@ const char* row_for(std::span<const Tuned> rows, const std::string& name, const 
 }
 
 // Pixels are from 0 to 1 already. A larger image gets a wider layer, and a buffer of at most 1 GB.
-Settings for_images(Settings settings, const EnvironmentSpec& spec) {
-  const bool is_large = std::min(spec.observation_shape[1], spec.observation_shape[2]) >= 36;
+Settings for_images(Settings settings, const EnvironmentSpec& spec, const Shape& image) {
+  const bool is_large = std::min(image[1], image[2]) >= 36;
   settings.hidden = {is_large ? 512 : 128};
   settings.activation = Activation::relu;
   settings.normalize_observations = !spec.is_byte_image;
@@ -180,12 +180,13 @@ Settings default_settings(const EnvironmentSpec& environment, Algorithm algo, co
                           std::optional<Network> network) {
   const Settings plain{.env = environment.name, .algo = algo, .parts = yours};
   Settings usual = general(plain).with(algo.defaults);
-  const bool can_see = is_image(environment) && Plan(usual).allows_convolutions;
+  const std::optional<Shape> image = image_shape(environment);
+  const bool can_see = image && Plan(usual).allows_convolutions;
   usual.network = network.value_or(can_see ? Network::cnn : Network::mlp);
   const bool remembers = usual.network == Network::lstm;
   if (remembers) usual = usual.with(row_for(adjusted, "lstm", algo));
   if (can_see && (remembers || usual.network == Network::cnn))
-    return for_images(usual, environment);
+    return for_images(usual, environment, *image);
   if (remembers) return usual;
 
   const std::string name = family_of(environment.name);

@@ -17,8 +17,7 @@ Plan checked_plan(Settings settings, const EnvironmentSpec& environment, const N
 ObservationEncoder make_encoder(const EnvironmentSpec& environment, const NetworkMaker& own,
                                 const Settings& settings) {
   const bool sees = settings.network == Network::cnn || settings.network == Network::lstm;
-  return {environment, own != nullptr, settings.normalize_observations,
-          sees && is_image(environment)};
+  return {environment, own != nullptr, settings.normalize_observations, sees};
 }
 
 // `own`'s network if there is one, and otherwise the one that the settings describe.

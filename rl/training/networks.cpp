@@ -49,11 +49,6 @@ void make_orthogonal(Module& module, double gain, Random& random) {
 
 }  // namespace
 
-bool is_image(const EnvironmentSpec& spec) {
-  const std::vector<int>& shape = spec.observation_shape;
-  return shape.size() == 3 && (spec.is_byte_image || std::min(shape[1], shape[2]) >= 5);
-}
-
 std::shared_ptr<Module> standard_network(const Settings& settings, const Inputs& inputs,
                                          int outputs, double last_gain, Random& random) {
   auto network = std::make_shared<Sequential>();

@@ -19,9 +19,6 @@ struct Networks {
 
 struct Settings;
 
-// Whether an observation is [channels, height, width], and large enough for convolutions.
-bool is_image(const EnvironmentSpec& spec);
-
 // The network that the settings describe: convolutions if the inputs are an image, and then the
 // hidden layers, of which the first is the LSTM, if there is one. With orthogonal weights,
 // `last_gain` sets the size of its first outputs.

@@ -155,7 +155,7 @@ void Plan::check_network(const EnvironmentSpec& environment) const {
   }
   if (settings.network != Network::cnn) return;
   require(allows_convolutions, "--algo {} cannot use --network cnn", settings.algo.name);
-  require(is_image(environment),
+  require(image_shape(environment).has_value(),
           "--network cnn needs observations that are images, and those of {} are not",
           environment.name);
 }

@@ -117,6 +117,19 @@ TEST(Images, ASavedPolicyHasItsConvolutionsWithOrWithoutMemory) {
   }
 }
 
+TEST(Images, OtherNumbersWithChannelsLastReachTheConvolutionsWithChannelsFirst) {
+  const EnvironmentSpec spec{.name = "Two frames of 5 x 6 x 3",
+                             .observation_size = 180,
+                             .actions = ActionSpace::discrete(2),
+                             .observation_shape = {10, 6, 3},
+                             .frames = 2};
+  const Policy policy = make_policy(spec, default_settings(spec, Algorithm::ppo));
+  Tape tape;
+  const Tensor seen = policy.encoder(tape.constant({1, 180}, Tensor::arange(180))).tensor();
+  ASSERT_EQ(seen.shape(), Shape(1, 6, 5, 6));
+  EXPECT_EQ(seen(0, 3 + 1, 2, 4), 90 + (2 * 6 + 4) * 3 + 1);
+}
+
 TEST(Images, ConvolutionsNeedAnImage) {
   const CartPole cartpole;
   EXPECT_THAT(error_of([&] { Trainer(cartpole, Settings().with("network=cnn")); }),
