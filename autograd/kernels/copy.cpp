@@ -32,7 +32,12 @@ HWY_INLINE void move_with(Tag tag, Rows<const Real> from, int rows, int columns,
     for (int i = 0; i < rows; ++i) hn::StoreU(result(i, 0), tag, to[i]);
     return;
   }
+  const bool is_scattered = columns < 256 && std::max(from.step, to.step) > 512;
   for (int i = 0; i < rows; ++i) {
+    for (int j = 0; is_scattered && i + 8 < rows && j < columns; j += 16) {
+      __builtin_prefetch(from[i + 8] + j);  // The processor does not foresee jumps so long.
+      __builtin_prefetch(to[i + 8] + j, 1);
+    }
     const auto last = result(i, columns - width);
     for (int j = 0; j + width < columns; j += width) hn::StoreU(result(i, j), tag, to[i] + j);
     hn::StoreU(last, tag, to[i] + columns - width);
