@@ -2,7 +2,8 @@
 
 // Forward mode. A dual number is a value together with its slopes with respect to N inputs, and
 // each function applies the chain rule as it goes, so no tape is needed. The functions are those
-// that a Var has, with the same slopes at their corners. formula.hpp is what uses them.
+// that a Var has, with the same slopes at their corners. They are vectorized, so sin and cos give
+// NaN past simd::largest_angle. formula.hpp is what uses them.
 
 #include <array>
 
@@ -10,19 +11,18 @@
 
 namespace tapewalk {
 
-// What tanh, sigmoid and exp gave, in the order of their calls, so that a second run of the same
-// formula need not compute them again.
-struct Memo {
-  Real* first;
-  std::ptrdiff_t step;
-  bool is_filled;
-  int count = 0;
-};
-
 template <int N>
 struct Dual {
-  mutable Real
-      value;  // Without `mutable`, GCC keeps a const Dual in memory, and vectorizes nothing.
+  // What tanh, sigmoid and exp gave, in the order of their calls, so that a second run of the same
+  // formula need not compute them again.
+  struct Memo {
+    Real* first;
+    std::ptrdiff_t step;
+    bool is_filled;
+    int count = 0;
+  };
+
+  mutable Real value;  // Else GCC keeps a const Dual in memory, and vectorizes nothing.
   std::array<Real, N> slopes;
   unsigned inputs;  // A bit for each input that it depends on. The compiler works these out.
   Memo* memo;

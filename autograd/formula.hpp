@@ -4,9 +4,9 @@
 //
 //   formula("gate", [](auto a, auto b, auto mix) { return mix * a + (1 - mix) * b; }, x, y, z)
 //
-// The lambda is generic, and is called on three kinds of number. On plain ones it is one vector
-// loop for the values, on dual numbers one loop for the gradients of all inputs, and on Vars it
-// gives higher derivatives. It may use the functions of dual.hpp, and numbers captured by value.
+// The lambda is generic. On dual numbers it becomes one vector loop for the values, in which the
+// compiler drops the slopes, and one for the gradients of all inputs. On Vars it gives higher
+// derivatives. It may use the functions of dual.hpp, and numbers that it captures by value.
 // For several results it returns a std::array or a std::pair, and formula() then does too.
 
 #include <tuple>
@@ -45,11 +45,12 @@ class Formula {
       : name(op), inputs(input_count), results(result_count), is_traceable(is_small) {}
 };
 
-// K is 0, 1, ..., with one number for each input.
+// K is 0, 1, ..., one for each of the n inputs, and there are m results. Both loops call the very
+// same instance of the lambda, so they meet its memos in the same order.
 template <class Lambda, std::size_t... K>
 class FormulaOf final : public Formula {
   static constexpr int n = sizeof...(K);
-  static_assert(n <= 16, "a formula takes at most 16 inputs");
+  using Memo = typename Dual<n>::Memo;
   static_assert(CapturesByValue<Lambda>, "a formula runs again in backward: use [=], not [&]");
 
   template <class... Numbers>
@@ -65,6 +66,7 @@ class FormulaOf final : public Formula {
  public:
   using Result = decltype(std::declval<Lambda>()((static_cast<void>(K), Var())...));
   static constexpr int m = sizeof(Result) / sizeof(Var);
+  static_assert(n <= 16 && m <= 16, "a formula has at most 16 inputs and 16 results");
 
   constexpr FormulaOf(const char* op, Lambda lambda, std::index_sequence<K...> /*inputs*/)
       : Formula(op, n, m, sizeof(Lambda) < sizeof(void*)), lambda_(lambda) {}
@@ -89,7 +91,7 @@ class FormulaOf final : public Formula {
       Dual<n> total = 0;
 #pragma GCC unroll 16
       for (int r = 0; r < m; ++r) total += where(*at[n + 1 + r], y[r].steep(0, *at[n + 1 + r]), 0);
-      ((*at[n + 1 + m + K] = total.slopes[K] + 0), ...);
+      ((*at[n + 1 + m + K] = total.slopes[K] + 0), ...);  // -0 + 0 is 0.
     };
     kernels::for_each(operands, n + 1 + m, body, std::make_index_sequence<n + 1 + m + n>());
   }

@@ -7,23 +7,23 @@
 
 namespace tapewalk {
 
-struct View {
+struct Node::View {
   Tape* tape;
   kernels::Strided numbers;
   std::atomic<const Real*> copy = nullptr;
 };
 
 // An op's threads may all ask at once. Each then makes a copy, and any of them will do.
-const Real* copy_of(View& view) {
-  if (view.copy == nullptr) {
+const Real* Node::copy_of_view() const {
+  if (view->copy == nullptr) {
     static std::mutex arenas;
     std::unique_lock lock(arenas);
-    const kernels::In room = view.tape->scratch(view.numbers.size);
+    const kernels::In room = view->tape->scratch(view->numbers.size);
     lock.unlock();
-    kernels::copy(view.numbers, room);
-    view.copy = room.data();
+    kernels::copy(view->numbers, room);
+    view->copy = room.data();
   }
-  return view.copy;
+  return view->copy;
 }
 
 Layout::Layout(const Shape& lengths, const Real* first) : shape(lengths), data(first) {
@@ -34,7 +34,7 @@ Layout::Layout(const Shape& lengths, const Real* first) : shape(lengths), data(f
 
 // A view may have been reshaped. That leaves it a layout only if each axis is part of an old one.
 Layout::Layout(Var x) : Layout(x.shape(), strided(x).data) {
-  const View* view = x.tape().node(x).view;
+  const Node::View* view = x.tape().node(x).view;
   if (view == nullptr) return;
   const kernels::Strided::Axis* old = view->numbers.axes.data();
   for (int axis = shape.rank() - 1, taken = 1; axis >= 0; --axis) {
@@ -109,7 +109,7 @@ Var record_layout(const char* op, Var x, const Layout& layout, Rule rule) {
     node.source = Version::permanent();
   } else {
     node.values = nullptr;
-    node.view = new (tape.scratch<View>(1).data()) View{&tape, numbers};
+    node.view = new (tape.scratch<Node::View>(1).data()) Node::View{&tape, numbers};
   }
   return tape.append(node);
 }

@@ -32,10 +32,6 @@ template <class Lambda>
 concept CapturesByValue =
     std::is_standard_layout_v<Lambda> || !std::is_trivially_copyable_v<Lambda>;
 
-// A large slice or broadcast has a View in place of values, and is copied only if they are read.
-struct View;
-const Real* copy_of(View& view);
-
 // One line of the tape: an op, what it computed, what it read, and how to differentiate it.
 struct Node {
   const char* op;
@@ -47,7 +43,11 @@ struct Node {
 
   // A parameter's numbers are read in place. This is its version then, so a later change shows.
   Version::Stamp source = Version::permanent();
+
+  // A large slice or broadcast has a view in place of values, and is copied only if they are read.
+  struct View;
   View* view = nullptr;
+  const Real* copy_of_view() const;
 };
 
 }  // namespace tapewalk

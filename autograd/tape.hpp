@@ -119,7 +119,7 @@ const Shape& Var::shape() const { return *tape().node(*this).shape; }
 std::span<const Real> Var::values() const {
   const Node& node = tape().node(*this);
   if (!node.source.is_current()) refuse_changed_numbers(node.source);
-  return {node.view ? copy_of(*node.view) : node.values, std::size_t(node.shape->size())};
+  return {node.view ? node.copy_of_view() : node.values, std::size_t(node.shape->size())};
 }
 
 }  // namespace tapewalk

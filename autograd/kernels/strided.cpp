@@ -165,19 +165,17 @@ void for_each_block(std::span<const Strided> operands, int inputs, const BlockLo
 // A transpose is taken whole: a few of its rows would use a few numbers of each cache line.
 void copy(const Strided& from, const Strided& to) {
   const auto [rows, row_step] = from.axes[1];
-  if (from.rank == 1 && to.is_contiguous())
-    return read(from, {from.data, 0}, 1, to.size, {to.data, 0});
-  if (from.size > 0 && from.axes[0].length == 1 && to.is_contiguous()) {
-    for (int axis = 2, inner = rows; axis < from.rank; inner *= from.axes[axis++].length) {
-      const auto [columns, step] = from.axes[axis];
-      if (step != 1) continue;
-      for (int outer = 0; outer < from.size; outer += inner * columns) {
-        for (int at = outer; at < outer + inner; at += rows) {
-          transpose({from.address_of(at), row_step}, rows, columns, {to.data + at, inner});
-        }
+  if (!to.is_contiguous()) return move_rows(copy_rows, from, to);
+  if (from.rank == 1) return read(from, {from.data, 0}, 1, to.size, {to.data, 0});
+  for (int axis = 2, inner = rows; axis < from.rank; inner *= from.axes[axis++].length) {
+    const auto [columns, step] = from.axes[axis];
+    if (step != 1 || from.axes[0].length != 1) continue;
+    for (int outer = 0; outer < from.size; outer += inner * columns) {
+      for (int at = outer; at < outer + inner; at += rows) {
+        transpose({from.address_of(at), row_step}, rows, columns, {to.data + at, inner});
       }
-      return;
     }
+    return;
   }
   move_rows(copy_rows, from, to);
 }
