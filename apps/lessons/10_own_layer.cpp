@@ -1,4 +1,4 @@
-// Lesson 10: a layer and two ops of your own, each checked, and then trained.
+// Lesson 10: a layer and three ops of your own, each checked, and then trained.
 
 #include "apps/lessons/lesson.hpp"
 #include "rl/rl.hpp"
@@ -41,6 +41,27 @@ Var softsign(Var input) {
   const auto function = [](Real x) { return x / (1 + std::abs(x)); };
   const auto derivative = [](Real x) { return 1 / ((1 + std::abs(x)) * (1 + std::abs(x))); };
   return elementwise("softsign", input, function, derivative);
+}
+
+// A number, and its slope with respect to one input.
+struct Pair {
+  double value, slope;
+};
+Pair operator+(Pair a, Pair b) { return {a.value + b.value, a.slope + b.slope}; }
+Pair operator*(Pair a, Pair b) {
+  return {a.value * b.value, a.slope * b.value + a.value * b.slope};
+}
+
+const auto area = [](auto x, auto y) { return x * x + x * y; };
+
+void forward_mode(Lesson& lesson, const Tensor& sample) {
+  const Pair along_x = area(Pair{3, 1}, Pair{2, 0});
+  const Pair along_y = area(Pair{3, 0}, Pair{2, 1});
+  fmt::print("value {}, slopes {} and {}\n\n", along_x.value, along_x.slope, along_y.slope);
+
+  const auto fused = [](const std::vector<Var>& x) { return formula("area", area, x[0], x[1]); };
+  lesson.claim(bool(check_gradients(fused, {sample, Tensor::vector({1, 2, 3})}, 2)),
+               "the formula is right, to second order\n");
 }
 
 // y[i] = x[i + 1] - x[i], for a vector x.
@@ -102,6 +123,7 @@ int main(int argc, char** argv) {
   lesson.claim(bool(check_gradients(first, {sample})), "softsign's derivative is right");
   lesson.claim(bool(check_gradients(second, {Tensor::normal({4}, random)}, 2)),
                "the rule of differences is right, to second order\n");
+  forward_mode(lesson, sample);
 
   const Result result = over_seeds("with Squash", 12, train);
   lesson.claim(result.score > 400, "a policy with the layer balances the pole");
