@@ -130,6 +130,20 @@ TEST(Images, OtherNumbersWithChannelsLastReachTheConvolutionsWithChannelsFirst) 
   EXPECT_EQ(seen(0, 3 + 1, 2, 4), 90 + (2 * 6 + 4) * 3 + 1);
 }
 
+TEST(Images, APolicyRefusesAsManyNumbersInAnotherShapeOrUnit) {
+  const Static own(6, 12, false), turned(12, 6, false), bytes(6, 12, true);
+  Policy policy = make_policy(own.spec(), Settings());
+  const ScratchFolder folder;
+  save_policy(policy, own.spec(), folder / "p");
+  EXPECT_NO_THROW(load_policy_for(own, folder / "p", {}));
+  const auto refusal = [&](const Environment& other) {
+    return error_of([&] { load_policy_for(other, folder / "p", {}); });
+  };
+  EXPECT_THAT(refusal(turned), AllOf(HasSubstr("[2,6,12]"), HasSubstr("[2,12,6]")));
+  EXPECT_THAT(refusal(bytes), HasSubstr("byte images"));
+  EXPECT_THAT(refusal(own.with_frames(2)), HasSubstr("--frames 1"));
+}
+
 TEST(Images, ConvolutionsNeedAnImage) {
   const CartPole cartpole;
   EXPECT_THAT(error_of([&] { Trainer(cartpole, Settings().with("network=cnn")); }),

@@ -1,5 +1,7 @@
 #include "rl/training/storage/policy_file.hpp"
 
+#include <fmt/ranges.h>
+
 #include "base/text.hpp"
 #include "envs/images.hpp"
 #include "envs/layout.hpp"
@@ -22,6 +24,14 @@ std::string spaces_of(const EnvironmentSpec& environment) {
                          : fmt::format("{} numbers", environment.observation_size),
                      space.is_continuous ? fmt::format("{} numbers", space.size)
                                          : ActionSpace::multi_discrete(space.counts).to_string());
+}
+
+// As many numbers may mean something else in another shape, or in other units.
+std::string form_of(const EnvironmentSpec& environment) {
+  const std::vector<int>& shape = environment.observation_shape;
+  if (shape.size() < (environment.frames > 1 ? 3 : 2)) return "vectors";
+  return fmt::format("{} [{}]", environment.is_byte_image ? "byte images" : "arrays",
+                     fmt::join(shape, ","));
 }
 
 // The metadata whose keys start with the prefix, without it.
@@ -76,6 +86,9 @@ void require_fit(TensorFile& file, const EnvironmentSpec& spec) {
     require(layout == spec.options.at(image_layout),
             "this policy takes its images with --env-option image_layout={}", layout);
   }
+  const int frames =
+      file.metadata.contains("frames") ? parse_whole_number(file.metadata["frames"], 1, 1000) : 1;
+  require(frames == spec.frames || made_for.empty(), "this policy needs --frames {}", frames);
   const std::string& spaces = file.metadata["spaces"];
   const bool fits = !spaces.empty()
                         ? spaces == spaces_of(spec)
@@ -83,6 +96,9 @@ void require_fit(TensorFile& file, const EnvironmentSpec& spec) {
                               file.tensors.contains("log_std") == spec.actions.is_continuous;
   require(fits, "this policy was made for {}{}{}, but this {} has {}", made_for,
           spaces.empty() ? "" : ", with ", spaces, spec.name, spaces_of(spec));
+  const std::string& form = file.metadata["form"];
+  require(form.empty() || form == form_of(spec),
+          "this policy was made for {}, but this {} shows {}", form, spec.name, form_of(spec));
 }
 
 // If a Dict's keys now come in another order, puts a plain network's inputs in that order too.
@@ -201,11 +217,9 @@ void save_policy(Policy& policy, const EnvironmentSpec& environment, const Path&
   if (!policy.can_sample) file.tensors.erase("log_std");
   const std::string activation = activation_of(policy);
   if (activation != "custom") fold_scalings(policy, file);
-  file.metadata = {{"format_version", policy_version},
-                   {"env", environment.name},
-                   {"spaces", spaces_of(environment)},
-                   {"layout", layout_of(environment)},
-                   {"activation", activation}};
+  file.metadata = {{"format_version", policy_version}, {"env", environment.name},
+                   {"spaces", spaces_of(environment)}, {"form", form_of(environment)},
+                   {"layout", layout_of(environment)}, {"activation", activation}};
   if (!environment.observation_keys.empty()) file.metadata["keys"] = environment.observation_keys;
   if (environment.frames > 1) file.metadata["frames"] = std::to_string(environment.frames);
   for (const auto& [name, value] : environment.options) file.metadata["env." + name] = value;
