@@ -6,6 +6,7 @@
 
 #include "autograd/inspect.hpp"
 #include "autograd/speed/trace.hpp"
+#include "nn/memory.hpp"
 #include "nn/noise.hpp"
 #include "nn/trial.hpp"
 #include "nn/weights.hpp"
@@ -176,7 +177,9 @@ void ModuleTrial::require_claim_holds() const {
 }
 
 Verdict check_module(Module& module, const Tensor& input) {
-  return check_module(module, [&](const std::vector<Var>& x) { return module(x[0]); }, {input});
+  TwoSteps unrolled(module);
+  Module& tried = state_size(module) > 0 ? unrolled : module;
+  return check_module(tried, [&](const std::vector<Var>& x) { return tried(x[0]); }, {input});
 }
 
 Verdict check_module(Module& module, const VarFunction& call, const std::vector<Tensor>& inputs) {

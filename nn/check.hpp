@@ -27,6 +27,6 @@ Verdict check_module(Module& module, const VarFunction& call, const std::vector<
 //   - a row of the output that depends on other rows, or on how many there are,
 //   - a parameter that visit() does not name, and a false claim to be repeatable,
 //   - a NaN or an infinity, but for the -infinity of a mask.
-Verdict check_policy_network(Module& module, const Tensor& sample_rows);
+Verdict check_policy_network(Module& network, const Tensor& sample_rows);
 
 }  // namespace tapewalk

@@ -4,6 +4,7 @@
 
 #include "autograd/backward.hpp"
 #include "autograd/row_flow.hpp"
+#include "nn/memory.hpp"
 #include "nn/recurrent.hpp"
 #include "nn/trial.hpp"
 
@@ -172,7 +173,9 @@ void require_sequences_are_long(const ModuleTrial& trial) {
 
 }  // namespace
 
-Verdict check_policy_network(Module& module, const Tensor& sample_rows) {
+Verdict check_policy_network(Module& network, const Tensor& sample_rows) {
+  TwoSteps unrolled(network);
+  Module& module = state_size(network) > 0 ? unrolled : network;
   require(sample_rows.shape().rank() > 0 && sample_rows.shape()[0] > 0,
           "check_policy_network needs at least one row, not {}", sample_rows.shape());
   const ModuleTrial sample{

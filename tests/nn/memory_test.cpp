@@ -73,6 +73,27 @@ TEST(Memory, APolicysLstmThatWouldRememberNothingIsRefused) {
   EXPECT_THAT(check_policy_network(of_one_step.lstm, rows).problem, HasSubstr("LSTMCell"));
 }
 
+TEST(Memory, TheCheckersTakeACellAndFollowItsState) {
+  struct Leaky : RunningSum {
+    Var step(Var x, Var& state) const override { return state = x + detach(state); }
+  };
+  struct Gossip : RunningSum {
+    Var step(Var x, Var& state) const override {
+      const Var before = std::exchange(state, x - mean(x));
+      return before + x;
+    }
+  };
+  Random random(0);
+  const Tensor rows = Tensor::normal({3, 1}, random);
+  LSTMCell right(1, 3, random);
+  Leaky leaky;
+  Gossip gossip;
+  EXPECT_EQ(check_module(right, rows).problem, "");
+  EXPECT_EQ(check_policy_network(right, rows).problem, "");
+  EXPECT_FALSE(check_module(leaky, rows));
+  EXPECT_THAT(check_policy_network(gossip, rows).problem, HasSubstr("other rows"));
+}
+
 TEST(LSTMCell, UnrollsAsItSteps) {
   Random random(0);
   LSTMCell cell(3, 5, random);
