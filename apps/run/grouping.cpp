@@ -10,7 +10,7 @@ namespace {
 
 // These choose the defaults of the other settings.
 bool is_leading(const std::string& name) {
-  return name == "env" || name == "algo" || name == "task";
+  return name == "env" || name == "algo" || name == "task" || name == "network";
 }
 
 // The order in which names sort the groups and stand in their labels.
@@ -62,8 +62,8 @@ std::map<std::string, StoredRuns> split_by_folder(const StoredRuns& runs) {
   }
 }
 
-// The names that a label needs. A value that differs only between two algorithms or environments,
-// as their defaults do, is left out, unless the groups cannot be told apart without it.
+// The names that a label needs. A value that differs only between two algorithms, environments or
+// networks, as their defaults do, is left out, unless the groups cannot be told apart without it.
 std::vector<std::string> names_to_show(std::vector<Choices>& groups) {
   std::set<std::string> names;
   for (const Choices& group : groups) {
@@ -83,8 +83,9 @@ std::vector<std::string> names_to_show(std::vector<Choices>& groups) {
   std::vector<std::string> shown;
   for (const std::string& name : names) {
     const bool always_counts = is_leading(name) || name == "program_hash";
-    if (always_counts ? varies(name, {}, false)
-                      : name != "start_hash" && varies(name, {"env", "algo", "task"}, false)) {
+    if (always_counts
+            ? varies(name, {}, false)
+            : name != "start_hash" && varies(name, {"env", "algo", "task", "network"}, false)) {
       shown.push_back(name);
     }
   }
