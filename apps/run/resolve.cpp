@@ -76,7 +76,7 @@ Plan training_plan(const Request& request, const Catalog& catalog, const Network
   Plan given(default_settings("", selected.settings.algo, parts), sources);
   given.settings.env = selected.settings.env;
   const EnvironmentSpec& spec = *with_context(given.name_in(given["env"].source, "env"), [&] {
-    return &environment_of(given.settings, catalog).spec();
+    return &find_environment(given.settings.env, catalog, given.settings.env_options).spec();
   });
   if (is_record_of_a_run(base) && !differs("env") && upgrade_images(base, spec)) {
     return training_plan({request.flags, sources[0]}, catalog, networks, parts);
@@ -89,7 +89,9 @@ Plan training_plan(const Request& request, const Catalog& catalog, const Network
   plan.settings.env_options = spec.options;
   require(plan.settings.network != Network::own || networks.any(),
           "--network own: this program has no networks of its own. Use the one that has");
-  plan.check(spec, networks);
+  plan.check(*with_context(plan.name_in(plan["frames"].source, "frames"),
+                           [&] { return &environment_of(plan.settings, catalog).spec(); }),
+             networks);
   return plan;
 }
 

@@ -107,8 +107,7 @@ void Job::check_networks(const Environment& source, Verdict (*check)(Module&, co
   for (int i = 0; i < rows; ++i) simulations[i].observe(first.row(i));
 
   const auto require_passes = [&](const char* role, Module& network, Var input) {
-    TwoSteps unrolled(network);
-    const Verdict verdict = check(state_size(network) > 0 ? unrolled : network, input.tensor());
+    const Verdict verdict = check(network, input.tensor());
     require(bool(verdict), "the {}'s network: {}", role, verdict.problem);
   };
   Tape tape;
@@ -136,9 +135,9 @@ Policy make_policy(const EnvironmentSpec& environment, const Settings& settings,
   Policy policy(environment, std::move(encoder), std::move(network), std::move(distribution));
   policy.distribution_settings = plan.distribution_settings;
   if (settings.network == Network::cnn || settings.network == Network::lstm) {
-    for (const char* name : {"network", "hidden", "activation"}) {
-      policy.distribution_settings[name] = plan[name].value;
-    }
+    Choices& stored = policy.distribution_settings;
+    for (const char* name : {"network", "hidden"}) stored[name] = plan[name].value;
+    if (settings.has_dense_layer()) stored["activation"] = plan["activation"].value;
   }
   policy.remake = [=] { return make_policy(environment, settings, networks); };
   return policy;

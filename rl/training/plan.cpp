@@ -121,8 +121,7 @@ void Plan::check(const EnvironmentSpec& environment, const Networks& networks) {
   for (const char* name : {"hidden", "activation", "init"}) {
     note_effect(name, has_mlp, "--network mlp, in place of this program's own network");
   }
-  note_effect("activation", settings.hidden.size() > (settings.network == Network::lstm ? 1 : 0),
-              "a hidden layer that is no LSTM");
+  note_effect("activation", settings.has_dense_layer(), "a hidden layer that is no LSTM");
 }
 
 void Plan::note_effect(const std::string& name, bool has_effect, const std::string& needed) {
@@ -154,9 +153,11 @@ void Plan::check_network(const EnvironmentSpec& environment) const {
     require(!settings.hidden.empty(), "--network lstm needs a --hidden layer to be the LSTM");
   }
   if (settings.network != Network::cnn) return;
-  require(allows_convolutions, "--algo {} cannot use --network cnn", settings.algo.name);
+  require(allows_convolutions, "--algo {} cannot use --network cnn: use mlp, or --algo ppo",
+          settings.algo.name);
   require(image_shape(environment).has_value(),
-          "--network cnn needs observations that are images, and those of {} are not",
+          "--network cnn needs observations that are images, and those of {} are not. An image is "
+          "bytes with two or three axes, or other numbers with three, and then at least 5 x 5",
           environment.name);
 }
 

@@ -74,6 +74,9 @@ struct Settings {
   // A copy with several changed: with("epochs=1 hidden=64,64").
   Settings with(std::string_view changes) const;
 
+  // Whether some hidden layer is no LSTM, and so has an activation.
+  bool has_dense_layer() const { return hidden.size() > (network == Network::lstm ? 1 : 0); }
+
   // Declares the members from `seed` on.
   void visit(Fields& fields);
   bool operator==(const Settings& other) const;
