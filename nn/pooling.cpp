@@ -73,6 +73,11 @@ Var AvgPool2d::forward(Var x) const {
   const Var images = pad_images(x, padding_);
   const Window window{kernel_, kernel_, stride_};
   const Shape grid = window.places_in("avg_pool2d", images.shape());
+  if (stride_ == kernel_) {  // Windows that do not overlap need no copies.
+    const Var used = slice(slice(images, 2, 0, grid[2] * kernel_), 3, 0, grid[3] * kernel_);
+    return reshape(mean(reshape(used, {grid.without(3).size(), kernel_, grid[3], kernel_}), {1, 3}),
+                   grid);
+  }
   const Var windows =
       reshape(unfold(images, window), {grid[0], grid[1], kernel_ * kernel_, grid[2], grid[3]});
   return mean(windows, 2);

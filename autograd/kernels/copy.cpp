@@ -45,7 +45,8 @@ HWY_INLINE void move_with(Tag tag, Rows<const Real> from, int rows, int columns,
 }
 
 HWY_FLATTEN void copy_each_row(Rows<const Real> from, int rows, int columns, Rows<Real> to) {
-  if (columns > 0) move_with<false>(d, from, rows, columns, to);
+  if (columns > 0 && columns < 512) return move_with<false>(d, from, rows, columns, to);
+  for (int i = 0; i < rows; ++i) std::copy_n(from[i], columns, to[i]);
 }
 
 HWY_FLATTEN void add_each_row(Rows<const Real> from, int rows, int columns, Rows<Real> to) {
