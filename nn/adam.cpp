@@ -20,12 +20,12 @@ Adam::Adam(const std::vector<NamedParameter>& parameters, double rate, AdamOptio
 //
 // m and v are running means of the gradient and of its square. Both start at 0, so after t steps
 // they fall short by the factor 1 - beta^t, which the corrections make up for. Then
-// w -= rate m / (sqrt(v) + epsilon). flush_tiny rounds a tiny number to 0, which is faster.
+// w -= rate m / (sqrt(v) + epsilon). pow1_ is pow, and flush_tiny makes a tiny number 0, for speed.
 void Adam::update(Slot& slot, double scale) {
   const Real beta1 = options_.beta1, rest1 = 1 - options_.beta1;
   const Real beta2 = options_.beta2, rest2 = 1 - options_.beta2;
-  const Real m_correction = 1 / (1 - std::pow(options_.beta1, slot.steps));
-  const Real root_correction = 1 / std::sqrt(1 - std::pow(options_.beta2, slot.steps));
+  const Real m_correction = 1 / (1 - pow1_(options_.beta1, slot.steps));
+  const Real root_correction = 1 / std::sqrt(1 - pow2_(options_.beta2, slot.steps));
   const Real rate = rate_of(slot), epsilon = options_.epsilon, clip = scale;
   const Real shrink = 1 - rate_of(slot) * slot.weight_decay;
 

@@ -18,6 +18,16 @@ class Adam : public Optimizer {
   void update(Slot& slot, double scale) override;
 
   AdamOptions options_;
+
+ private:
+  // std::pow, which keeps its result for the next parameter: that is mostly at the same step.
+  struct Pow {
+    double base = 0, exponent = 0, result = 1;
+    double operator()(double x, double y) {
+      if (x != base || y != exponent) *this = {x, y, std::pow(x, y)};
+      return result;
+    }
+  } pow1_, pow2_;
 };
 
 // Adam that also shrinks each weight by learning_rate * weight_decay at every step.
