@@ -11,7 +11,6 @@
 
 #include "autograd/kernels/loops.hpp"
 #include "autograd/kernels/product.hpp"
-#include "autograd/kernels/simd_math.hpp"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "autograd/kernels/matmul.cpp"

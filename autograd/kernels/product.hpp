@@ -6,9 +6,9 @@
 
 namespace tapewalk::kernels {
 
-// What is done to each sum before it is stored: an activation, or a multiplication by the slope
-// that the activation had where its result was y.
-enum class Epilogue { none, relu, tanh, relu_slope, tanh_slope };
+// What is done to each sum before it is stored: a ReLU, or a multiplication by the slope that an
+// activation had where its result was y.
+enum class Epilogue { none, relu, relu_slope, tanh_slope };
 
 // c = epilogue(start + a b)
 struct Product {

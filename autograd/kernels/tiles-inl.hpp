@@ -12,7 +12,6 @@
 #include <cstdint>
 
 #include "autograd/kernels/product.hpp"
-#include "autograd/kernels/simd_math.hpp"
 #include "autograd/kernels/vector-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -23,10 +22,6 @@ namespace tapewalk::kernels::HWY_NAMESPACE {
 inline constexpr int sums_in_flight = 8;
 inline constexpr int registers = lanes * sizeof(Real) == 64 || HWY_ARCH_ARM_A64 ? 32 : 16;
 inline constexpr int tile_vectors = registers * 3 / 4 / 6;
-
-inline HWY_NOINLINE HWY_FLATTEN void tanh_each(Real* numbers, int vectors) {
-  for (int i = 0; i < vectors * lanes; ++i) numbers[i] = simd::tanh(numbers[i]);
-}
 
 // Height rows of c from row `top` on, which stay in registers from their start to their epilogue.
 template <int Height, int Vectors>
@@ -61,11 +56,6 @@ struct Tile {
       for_each([&](V& x, int i, int j) HWY_ATTR {
         x = hn::Mul(x, hn::NegMulAdd(load(y, i, j), load(y, i, j), all(1)));
       });
-    } else if (p.epilogue == Epilogue::tanh) {  // It needs the registers for its own constants.
-      HWY_ALIGN Real numbers[Height][Vectors][lanes];
-      for_each([&](V& x, int i, int j) HWY_ATTR { hn::Store(x, d, numbers[i][j]); });
-      tanh_each(numbers[0][0], Height * Vectors);
-      for_each([&](V& x, int i, int j) HWY_ATTR { x = hn::Load(d, numbers[i][j]); });
     }
   }
 

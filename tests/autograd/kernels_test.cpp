@@ -174,20 +174,19 @@ TEST_P(Kernel, ZeroTimesInfinityIsStillNan) {
 // In dense and sparse tiles, only once however deep the product is, and in each thread's part.
 TEST_P(Kernel, AnEpilogueIsAppliedToEachWholeSum) {
   for (int trial = 0; trial < 80; ++trial) {
-    const int m = trial < 4 ? 600 : sizes[1 + random_.below(13)],
-              k = sizes[trial < 4 ? 13 : 1 + random_.below(13)],
-              n = sizes[trial < 4 ? 13 : 1 + random_.below(13)];
+    const int m = trial < 6 ? 600 : sizes[1 + random_.below(13)],
+              k = sizes[trial < 6 ? 13 : 1 + random_.below(13)],
+              n = sizes[trial < 6 ? 13 : 1 + random_.below(13)];
     std::vector<Real> a = draw(m * k, 1), plain(m * n), c(m * n);
     for (Real& number : a) number *= trial % 8 < 4 || random_.below(5) == 0;
     const std::vector<Real> b = draw(k * n, 1), bias = draw(n), y = draw(m * n, 1);
     const Matrix left = Matrix::of(a.data(), m, k), right = Matrix::of(b.data(), n, k).transposed();
     matmul(left, right, bias.data(), plain.data());
-    matmul({left, right, {bias.data(), 0}, {c.data(), n}, Epilogue(1 + trial % 4), y.data()});
+    matmul({left, right, {bias.data(), 0}, {c.data(), n}, Epilogue(1 + trial % 3), y.data()});
     for (int i = 0; i < m * n; ++i) {
       const double x = plain[i];
-      const double expected[] = {std::max(x, 0.0), std::tanh(x), y[i] > 0 ? x : 0,
-                                 x * (1 - y[i] * y[i])};
-      ASSERT_TRUE(agrees(c[i], expected[trial % 4], 10))
+      const double expected[] = {std::max(x, 0.0), y[i] > 0 ? x : 0, x * (1 - y[i] * y[i])};
+      ASSERT_TRUE(agrees(c[i], expected[trial % 3], 10))
           << m << " x " << k << " x " << n << ", trial " << trial;
     }
   }
