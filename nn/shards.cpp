@@ -135,8 +135,9 @@ Var Shards::record_sum(Tape& tape) {
     const PartialSum& sum = sums_[i];
     total.loss += sum.loss;
     logged.add(sum.metrics);
-    for (int j = 0; j < std::ssize(sum.parameters); ++j)
+    for (int j = 0; j < std::ssize(sum.parameters); ++j) {
       total.add(sum.parameters[j], j, 1, sum.gradients[j]);
+    }
   }
   inputs_.clear();
   for (const Parameter* each : total.parameters) inputs_.push_back(tape.parameter(*each));

@@ -1,7 +1,8 @@
-// c [m,n] = start + a [m,k] b [k,n], by one of four loops:
+// c [m,n] = start + a [m,k] b [k,n], by one of five loops:
 //   panels        the general one: tiles of c stay in registers while k goes by
 //   panels of c^T few columns with a long k, as in the first layer's weight gradient
 //   dots          few rows or few columns, as in a policy's last layer
+//   strips        one row with a short k, as in its first
 //   wide tiles    few rows of a product that was prepared, as when a policy acts
 
 #include <algorithm>
@@ -25,7 +26,7 @@ namespace {
 
 // A panel of b stays in the L1 cache, and the rows of a that go by it in the L2 cache.
 constexpr int panel_size = mask_bits * sums_in_flight * lanes;
-constexpr int most_depth = 128, most_rows = 516;
+constexpr int most_depth = 128, most_rows = 516, most_gathered = 180;
 
 HWY_INLINE int vectors_in(int length) { return (length + lanes - 1) / lanes; }
 
@@ -57,20 +58,28 @@ HWY_INLINE bool pays_to_skip_zeros(const Matrix& a, int columns) {
 }
 
 // The tiles read b where it lies if its rows are whole vectors, and close together or little used.
+// They read a copy of a transposed a whose columns would crowd into a few of the cache's sets.
 HWY_NOINLINE HWY_FLATTEN void by_panels(const Product& p, bool is_sparse) {
-  HWY_ALIGN Real copy[panel_size];
+  HWY_ALIGN Real copy[panel_size], gathered[most_gathered * most_depth];
   Mask masks[most_rows];
   const int m = p.a.rows, n = p.b.columns;
   const int width = lanes * even_part(vectors_in(n), is_sparse ? sums_in_flight : tile_vectors);
   const int depth = even_part(p.b.rows, is_sparse ? mask_bits : most_depth);
   const bool is_near = !is_sparse && (m <= 48 || depth * p.b.row_step <= 8192);
-  for (int top = 0; top < m; top += most_rows) {
+  const bool gathers = p.a.column_step % 512 == 0 && n > 2 * width;
+  const int height = gathers ? most_gathered : most_rows;
+  for (int top = 0; top < m; top += height) {
     for (int k = 0; k < p.b.rows; k += depth) {
-      Product terms = p.part(top, 0, std::min(most_rows, m - top), n);
+      Product terms = p.part(top, 0, std::min(height, m - top), n);
       terms.a = terms.a.part(0, k, terms.a.rows, std::min(depth, p.b.rows - k));
       terms.b = terms.b.part(k, 0, terms.a.columns, n);
       if (k > 0) terms.start = {terms.c.data, terms.c.step};
       if (k + depth < p.b.rows) terms.epilogue = Epilogue::none;
+      if (gathers) {
+        copy_rows({terms.a.data, p.a.column_step}, terms.a.columns, terms.a.rows,
+                  {gathered, height});
+        terms.a = {gathered, terms.a.rows, terms.a.columns, 1, height};
+      }
       if (is_sparse) find_masks(terms.a, masks);
       for (int left = 0; left < n; left += width) {
         Product panel = terms.part(0, left, terms.a.rows, std::min(width, n - left));
@@ -147,6 +156,7 @@ template <int Width>
 HWY_NOINLINE HWY_FLATTEN void dots_from(const Product& product, int left) {
   constexpr int height = Width == 4 ? tile_vectors : 4;
   const Product p = product;
+  for (; p.a.rows == 1 && left + Width <= p.b.columns; left += Width) dots<1, Width>(p, 0, left);
   for (; left + Width <= p.b.columns; left += Width) {
     int top = 0;
     for (; top + height <= p.a.rows; top += height) dots<height, Width>(p, top, left);
@@ -157,13 +167,27 @@ HWY_NOINLINE HWY_FLATTEN void dots_from(const Product& product, int left) {
   }
 }
 
+// With one row to serve, b's transposed strips are used at once and never stored.
+HWY_NOINLINE HWY_FLATTEN void by_strips(const Product& p) {
+  const Real *a = p.a.data, *start = p.start.data;
+  for_each_chunk(p.b.columns, [=, b = p.b, c = p.c.data](auto at) HWY_ATTR {
+    V sum = start == nullptr ? all(0) : at.load(start);
+    transpose_strip<decltype(at)::full>(
+        b.data + at.start * b.column_step, b.column_step, at.count, b.rows,
+        [&](int k, V row) HWY_ATTR { sum = hn::MulAdd(hn::Set(d, a[k]), row, sum); });
+    at.store(sum, c);
+  });
+}
+
 // Computes a part of a product that is `rows` by `columns`. The choice of loop looks at the whole,
 // so that a part gets the very numbers that it would get in the whole.
-HWY_NOINLINE HWY_FLATTEN void multiply_part(const Product& p, int rows, int columns) {
+HWY_FLATTEN void multiply_part(const Product& p, int rows, int columns) {
   const bool is_plain = p.epilogue == Epilogue::none;
-  if (is_plain && p.a.column_step == 1 && p.b.row_step == 1 && p.a.columns >= lanes &&
-      (rows <= 8 || columns <= lanes / 2 || columns < 4)) {
-    return dots_from<4>(p, 0);
+  if (is_plain && p.a.column_step == 1 && p.b.row_step == 1) {
+    if (p.a.columns >= lanes && (rows <= 8 || columns <= std::max(3, lanes / 2))) {
+      return dots_from<4>(p, 0);
+    }
+    if (rows == 1) return by_strips(p);
   }
   const bool is_sparse = pays_to_skip_zeros(p.a, p.b.columns);
   if (is_plain && !is_sparse && p.a.row_step == 1 && columns < std::min(2 * lanes, rows) &&
@@ -178,8 +202,9 @@ HWY_NOINLINE HWY_FLATTEN void multiply_part(const Product& p, int rows, int colu
 void multiply(const Product& p) {
   const int m = p.a.rows, k = p.a.columns, n = p.b.columns;
   if (m == 0 || k == 0 || n == 0) {  // An empty matrix has no address to count from.
-    for (int i = 0; i < m * n; ++i)
+    for (int i = 0; i < m * n; ++i) {
       p.c[i / n][i % n] = p.start.data == nullptr ? 0 : p.start[i / n][i % n];
+    }
     return;
   }
   constexpr std::int64_t cost_of_element = multiply_adds_per_thread / elements_per_thread + 1;
@@ -226,8 +251,9 @@ HWY_FLATTEN void by_few_dots(const Product& p) {
 PreparedProduct::Loop loop_for(const Product& p) {
   if (p.a.rows < 1 || p.a.rows > 5 || p.a.columns == 0) return multiply;
   const int vectors = vectors_in(p.b.columns);
-  if (p.b.columns > 4)
+  if (p.b.columns > 4) {
     return p.a.rows == 1 ? wide_tiles_for<1>(vectors) : wide_tiles_for<2>(vectors);
+  }
   return std::array{multiply, by_few_dots<1>, by_few_dots<2>, multiply,
                     by_few_dots<4>}[p.b.columns];
 }

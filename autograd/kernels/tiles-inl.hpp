@@ -72,8 +72,9 @@ struct Tile {
   template <class Body>
   HWY_INLINE void for_each(const Body& body) {
     HWY_UNROLL(24)
-    for (int n = 0; n < Height * Vectors; ++n)
+    for (int n = 0; n < Height * Vectors; ++n) {
       body(sums[n / Vectors][n % Vectors], n / Vectors, n % Vectors);
+    }
   }
 
   const Product& p;
@@ -182,8 +183,9 @@ HWY_INLINE void sparse_tile(const Product& p, int top, const Mask* masks, Mask a
 template <int Vectors = sums_in_flight>
 HWY_NOINLINE HWY_FLATTEN void sparse_tiles(const Product& product, const Mask* masks) {
   if constexpr (Vectors > 1) {
-    if (product.b.columns <= (Vectors - 1) * lanes)
+    if (product.b.columns <= (Vectors - 1) * lanes) {
       return sparse_tiles<Vectors - 1>(product, masks);
+    }
   }
   Product p = product;
   p.b.row_step = Vectors * lanes;  // Now the compiler knows it.
@@ -191,8 +193,9 @@ HWY_NOINLINE HWY_FLATTEN void sparse_tiles(const Product& product, const Mask* m
   V total = all(0);  // 0 times infinity is not 0, so such a panel gets every row.
   for (int k = 0; k < p.b.rows; ++k) {
     V sum = hn::LoadU(d, p.b.data + k * p.b.row_step);
-    for (int j = 1; j < Vectors; ++j)
+    for (int j = 1; j < Vectors; ++j) {
       sum = hn::Add(sum, hn::LoadU(d, p.b.data + k * p.b.row_step + j * lanes));
+    }
     total = hn::Add(total, sum);
   }
   const bool is_finite = hn::AllFalse(d, hn::IsNaN(hn::Sub(total, total)));
@@ -200,8 +203,9 @@ HWY_NOINLINE HWY_FLATTEN void sparse_tiles(const Product& product, const Mask* m
 
   constexpr int height = Vectors <= sums_in_flight / 2 ? 2 : 1;
   int top = 0;
-  for (; top + height <= p.a.rows; top += height)
+  for (; top + height <= p.a.rows; top += height) {
     sparse_tile<height, Vectors>(p, top, masks, always);
+  }
   for (; height > 1 && top < p.a.rows; ++top) sparse_tile<1, Vectors>(p, top, masks, always);
 }
 

@@ -141,6 +141,18 @@ TEST_P(Kernel, MatmulAddsToLargeResults) {
   }
 }
 
+// Its columns lie 512 apart, so it is read through a copy, in several blocks of rows and of depth.
+TEST_P(Kernel, MatmulOfAWideTransposedMatrix) {
+  const int m = 512, k = 140, n = 270;
+  const std::vector<Real> stored = draw(k * m), b = draw(k * n);
+  std::vector<Real> a(m * k), c(m * n), expected(m * n);
+  transpose({stored.data(), m}, k, m, {a.data(), k});
+  matmul(Matrix::of(a.data(), m, k), Matrix::of(b.data(), k, n), nullptr, expected.data());
+  matmul(Matrix::of(stored.data(), k, m).transposed(), Matrix::of(b.data(), k, n), nullptr,
+         c.data());
+  EXPECT_TRUE(c == expected);
+}
+
 // The tiles get the same product with 1e-30 for each 0, which is too small to change a bit of it.
 TEST_P(Kernel, SkippingZerosChangesNoBit) {
   for (int trial = 0; trial < 60; ++trial) {
