@@ -83,8 +83,9 @@ class FormulaOp final : public FusedOp {
   void cut(Layout part, int chunks, Strided* parts) const {
     if (chunks > 1) part = part.slice(-1, 0, part.shape[-1] / chunks);
     std::fill_n(parts, chunks, Strided(part.broadcast_to(shape_)));
-    for (int k = 1; k < chunks; ++k)
+    for (int k = 1; k < chunks; ++k) {
       parts[k].data += k * part.shape[-1] * part.steps[part.shape.rank() - 1];
+    }
   }
 
   Strided* inputs_and_room_for(int more) const {

@@ -65,7 +65,8 @@ class FormulaOf final : public Formula {
 
  public:
   using Result = decltype(std::declval<Lambda>()((static_cast<void>(K), Var())...));
-  static constexpr int m = sizeof(Result) / sizeof(Var);
+  static constexpr int m =
+      std::tuple_size_v<decltype(call(std::declval<Lambda>(), (static_cast<void>(K), Var())...))>;
   static_assert(n <= 16 && m <= 16, "a formula has at most 16 inputs and 16 results");
 
   constexpr FormulaOf(const char* op, Lambda lambda, std::index_sequence<K...> /*inputs*/)

@@ -92,21 +92,19 @@ static bool has_huge_angle(Var x) {
 }
 
 Var sin(Var x) {
+  const auto quick = [](Real v) { return simd::sin(v); };
+  const auto slow = [](Real v) { return std::sin(v); };
   const auto slope = [](Var at) { return cos(at); };
-  if (has_huge_angle(x))
-    return elementwise(
-        "sin", x, [](Real v) { return std::sin(v); }, slope);
-  return elementwise(
-      "sin", x, [](Real v) { return simd::sin(v); }, slope);
+  return has_huge_angle(x) ? elementwise("sin", x, slow, slope)
+                           : elementwise("sin", x, quick, slope);
 }
 
 Var cos(Var x) {
+  const auto quick = [](Real v) { return simd::cos(v); };
+  const auto slow = [](Real v) { return std::cos(v); };
   const auto slope = [](Var at) { return -sin(at); };
-  if (has_huge_angle(x))
-    return elementwise(
-        "cos", x, [](Real v) { return std::cos(v); }, slope);
-  return elementwise(
-      "cos", x, [](Real v) { return simd::cos(v); }, slope);
+  return has_huge_angle(x) ? elementwise("cos", x, slow, slope)
+                           : elementwise("cos", x, quick, slope);
 }
 
 // Its slope at 0 is 0.

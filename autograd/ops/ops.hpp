@@ -55,9 +55,6 @@ Var operator>(Var a, Var b);
 Var operator>=(Var a, Var b);
 Var equal(Var a, Var b);
 Var where(Var condition, Var if_not_zero, Var if_zero);
-Var where(Var condition, Var if_not_zero, Real if_zero);
-Var where(Var condition, Real if_not_zero, Var if_zero);
-Var where(Var condition, Real if_not_zero, Real if_zero);
 Var keep_if_positive(Var x, Var test);  // x where test > 0, and 0 elsewhere.
 Var tanh_gradient(Var g, Var y);        // g (1 - y^2), the rule of y = tanh(x).
 Var minimum(Var a, Var b);
@@ -77,6 +74,11 @@ inline Var operator<(Real a, Var b) { return b > a; }
 inline Var operator>=(Real a, Var b) { return b <= a; }
 inline Var operator<=(Real a, Var b) { return b >= a; }
 inline Var equal(Var a, Real b) { return equal(a, a.tape().constant(b)); }
+inline Var where(Var test, Var a, Real b) { return where(test, a, test.tape().constant(b)); }
+inline Var where(Var test, Real a, Var b) { return where(test, test.tape().constant(a), b); }
+inline Var where(Var test, Real a, Real b) {
+  return where(detach(test), a, test.tape().constant(b));
+}
 inline Var minimum(Var a, Real b) { return minimum(a, a.tape().constant(b)); }
 inline Var maximum(Var a, Real b) { return maximum(a, a.tape().constant(b)); }
 

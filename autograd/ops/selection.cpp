@@ -53,10 +53,6 @@ Var where(Var condition, Var if_not_zero, Var if_zero) {
   return record("where", shape, {condition, if_not_zero, if_zero}, forward, rule);
 }
 
-Var where(Var test, Var a, Real b) { return where(test, a, test.tape().constant(b)); }
-Var where(Var test, Real a, Var b) { return where(test, test.tape().constant(a), b); }
-Var where(Var test, Real a, Real b) { return where(detach(test), test.tape().constant(a), b); }
-
 // A tie gives half of the gradient to each, as in PyTorch. A NaN in either operand gives NaN.
 Var minimum(Var a, Var b) {
   return formula(

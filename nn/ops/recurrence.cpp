@@ -109,8 +109,9 @@ class Recurrence final : public FusedOp {
       // As for linear: dL/dX = G W, dL/dW = G^T X, and dL/db is the sum of G's rows.
       const Matrix x = x_of(begin, end), d_fed{d_gates.data, rows, wide_, all_, 1};
       const Matrix d_recurrent{recurrent(d_gates, 0).data, rows, wide_, all_, 1};
-      if (Real* to = dx[x_in])
+      if (Real* to = dx[x_in]) {
         kernels::matmul(d_fed, matrix(weight_ih_in), nullptr, to + starts_[begin] * x.columns);
+      }
       if (Real* to = dx[weight_ih_in]) kernels::add_matmul(d_fed.transposed(), x, {to, x.columns});
       if (Real* to = dx[weight_hh_in]) {
         kernels::add_matmul(d_recurrent.transposed(), Matrix::of(hiddens.data, rows, width_),

@@ -17,8 +17,9 @@ void expect_as_ops(const VarFunction& fused, const VarFunction& plain,
   expect_close(fused(x).tensor(), plain(x).tensor());
   const Gradients of_fused = tape.backward(sum(sin(fused(x))));
   const Gradients of_plain = tape.backward(sum(sin(plain(x))));
-  for (const Var each : x)
+  for (const Var each : x) {
     expect_close(of_fused[each].tensor(), of_plain[each].tensor(), tolerance);
+  }
 }
 
 TEST(Formula, HasEveryFunctionOfAVarWithTheSameSlopesAtItsCorners) {
@@ -41,7 +42,9 @@ TEST(Formula, HasEveryFunctionOfAVarWithTheSameSlopesAtItsCorners) {
                       where(a > 0, log(a), 0)};
   };
   Tensor a = Tensor::zeros({7, 7}), b = a;
-  for (int i = 0; i < 49; ++i) a[i] = (i / 7 - 3) / 2.0, b[i] = (i % 7 - 3) / 2.0;
+  for (int i = 0; i < 7; ++i) {
+    for (int j = 0; j < 7; ++j) a(i, j) = b(j, i) = (i - 3) / 2.0;
+  }
   for (int r = 0; r < 14; ++r) {
     SCOPED_TRACE(r);
     expect_as_ops([&](const std::vector<Var>& x) { return formula("all", all, x[0], x[1])[r]; },
@@ -75,7 +78,9 @@ TEST(Formula, BroadcastsAlongAnyAxesAtAnySize) {
         if ((repeated >> axis) % 2 == 1) shorter = shorter.with(axis, 1);
       }
       SCOPED_TRACE(shape.to_string() + shorter.to_string());
-      const auto halves = [&](Shape of) { return Tensor::normal(of.with(2, 2 * of[2]), random); };
+      const auto halves = [&](const Shape& of) {
+        return Tensor::normal(of.with(2, 2 * of[2]), random);
+      };
       const Tensor whole = Tensor::normal(shape, random), part = Tensor::normal(shorter, random);
       expect_as_ops(mixed, mixed_by_ops, {halves(shape), part, Tensor::full({}, 0.5)}, 2e-3);
       expect_as_ops(mixed, mixed_by_ops, {halves(shorter), whole, whole}, 2e-3);
@@ -129,8 +134,9 @@ TEST(Formula, ThreadsChangeNoBit) {
     });
     return all;
   };
-  for (const bool sums : {false, true})
+  for (const bool sums : {false, true}) {
     EXPECT_TRUE(gradients_with(1, sums) == gradients_with(2, sums));
+  }
 }
 
 TEST(Formula, RefusesShapesThatDoNotFit) {

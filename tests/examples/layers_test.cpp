@@ -58,8 +58,9 @@ TEST(Examples, FusedLayersAreWhatOpsGiveAndRightToTheSecondOrder) {
   const auto draw = [&](const Shape& shape) { return Tensor::normal(shape, random); };
   const auto expect = [&](Module& layer, const VarFunction& f, const VarFunction& by_ops,
                           const std::vector<Tensor>& inputs) {
-    for (const auto& [name, parameter] : layer.parameters())
+    for (const auto& [name, parameter] : layer.parameters()) {
       parameter->edit() = draw(parameter->shape());
+    }
     EXPECT_EQ(check_gradients(f, inputs, 2).message(), "ok") << layer;
     const auto on_constants = [&](Tape& tape, const VarFunction& g) {
       std::vector<Var> x(inputs.size());
@@ -70,8 +71,9 @@ TEST(Examples, FusedLayersAreWhatOpsGiveAndRightToTheSecondOrder) {
         [&](Tape& tape) {  // Their own slopes are the parameters' second derivatives.
           const Gradients gradients = tape.backward(sum(on_constants(tape, f)));
           Var total = tape.constant(0);
-          for (const auto& [name, parameter] : layer.parameters())
+          for (const auto& [name, parameter] : layer.parameters()) {
             total += sum(sin(gradients[*parameter]));
+          }
           return total;
         };
     EXPECT_EQ(check_gradients([&](Tape& tape) { return on_constants(tape, f); }, layer.parameters())

@@ -77,8 +77,9 @@ std::vector<Tensor> derivatives_of(Sequential& network, const Tensor& input, boo
   std::vector<Var> wanted{tape.variable(input)};
   Var y = one_by_one ? wanted[0] : network(wanted[0]);
   for (int i = 0; one_by_one && i < network.size(); ++i) y = network[i](y);
-  for (const auto& [name, parameter] : network.parameters())
+  for (const auto& [name, parameter] : network.parameters()) {
     wanted.push_back(tape.parameter(*parameter));
+  }
   std::vector<Tensor> all{y.tensor()};
   Var loss = mean(sin(y));
   for (int order = 1; order <= 3; ++order) {
