@@ -64,13 +64,15 @@ void Critic::estimate_advantages(Batch& batch, double lambda, Metrics& metrics) 
 void Critic::fit(const Batch& batch, const Tensor& targets, Metrics& metrics, int epochs,
                  int minibatch) {
   const auto values = [&](const Shard& shard) { return value(shard.of(batch.observations)); };
+  double total = 0, count = 0;  // Logged once, since the actor's thread logs too.
   const auto step = [&](Rows rows) {
     tape_.reset();
     const Var loss = shards_.mean(tape_, rows, [&](const Shard& shard) {
       return mse_loss(memory_.size > 0 ? memory_.unroll(shard, batch, values) : values(shard),
                       shard.of(targets));
     });
-    metrics.add("value_loss", loss.item(), rows.count);
+    total += static_cast<double>(loss.item()) * rows.count;
+    count += rows.count;
     optimizer->step(tape_.backward(loss), max_gradient_norm);
   };
   for (int epoch = 0; epoch < epochs; ++epoch) {
@@ -80,6 +82,7 @@ void Critic::fit(const Batch& batch, const Tensor& targets, Metrics& metrics, in
       for (const Rows rows : minibatches_(batch, minibatch, random)) step(rows);
     }
   }
+  if (count > 0) metrics.add("value_loss", total / count, count);
 }
 
 void require_nothing_shared(Module& other, Module& critic, const char* role) {
