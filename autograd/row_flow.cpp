@@ -77,7 +77,7 @@ RowFlow::Kind RowFlow::after_rows(const Node& node, Reach reach) const {
 
   // Of these ops, one input may have rows. The others are weights, which every row reads whole.
   int with_rows = -1;
-  if (op == "linear" || op == "conv2d") with_rows = 0;
+  if (is_one_of(op, {"linear", "conv2d", "scale_and_shift"})) with_rows = 0;
   if (op == "matmul" && node.shape->rank() == 2) with_rows = 0;
   if (op == "take" || op == "matmul_each") with_rows = 1;
   if (reach == Reach::unsaid && with_rows < 0 &&

@@ -1,16 +1,10 @@
 #include "nn/normalization.hpp"
 
 #include "autograd/broadcast.hpp"
-#include "autograd/formula.hpp"
 #include "nn/noise.hpp"
 #include "nn/ops/standardize.hpp"
 
 namespace tapewalk {
-
-static Var scale_and_shift(Var x, Var scale, Var shift) {
-  return formula(
-      "scale_and_shift", [](auto v, auto w, auto b) { return v * w + b; }, x, scale, shift);
-}
 
 LayerNorm::LayerNorm(int features, Real epsilon)
     : weight(Tensor::ones({features})), bias(Tensor::zeros({features})), epsilon_(epsilon) {
@@ -25,7 +19,7 @@ Var LayerNorm::forward(Var x) const {
   const int rows = x.shape().without(-1).size();
   const Var standard = standardize(x, {1, rows, features}, epsilon_).values;
   const Var w = tape.parameter(weight);
-  return scale_and_shift(standard, w, tape.parameter(bias));
+  return scale_and_shift(standard, w, tape.parameter(bias), {rows, features, 1});
 }
 
 void LayerNorm::visit(Visitor& visitor) {
@@ -58,12 +52,14 @@ Var BatchNorm2d::forward(Var x) const {
 Var BatchNorm::normalize(Var x) const {
   Tape& tape = x.tape();
   const kernels::Around features = around(x.shape(), 1);
-  Shape column{features.length};
-  while (column.rank() + 1 < x.shape().rank()) column.append(1);
-  const Var w = reshape(tape.parameter(weight), column), b = reshape(tape.parameter(bias), column);
+  const Var w = tape.parameter(weight);
+  const Var b = tape.parameter(bias);
   if (!is_training()) {
-    const Var scale = w / sqrt(tape.constant(column, running_var) + epsilon_);
-    return scale_and_shift(x - tape.constant(column, running_mean), scale, b);
+    const Var scale = w / sqrt(tape.constant(running_var) + epsilon_);
+    const Var means = tape.constant(running_mean);
+    const Var centred =
+        reshape(x, {features.outer, features.length, features.inner}) - reshape(means, {-1, 1});
+    return reshape(scale_and_shift(centred, scale, b, features), x.shape());
   }
   const int count = features.outer * features.inner;
   require(count > 1, "it needs more than one row in training. To predict, call eval()");
@@ -73,7 +69,7 @@ Var BatchNorm::normalize(Var x) const {
   } else {
     track(standard.means, standard.variances, count);
   }
-  return scale_and_shift(standard.values, w, b);
+  return scale_and_shift(standard.values, w, b, features);
 }
 
 // The running variance is the unbiased one, which divides by count - 1.

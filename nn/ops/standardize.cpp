@@ -106,4 +106,31 @@ Standardized standardize(Var x, Around groups, Real epsilon) {
   return {along_axes(standard, groups.outer > 1), means, variances};
 }
 
+Var scale_and_shift(Var x, Var scale, Var shift, Around groups) {
+  require(scale.size() == groups.length && shift.size() == groups.length,
+          "scale_and_shift: {} groups cannot take a scale {} and a shift {}", groups.length,
+          scale.shape(), shift.shape());
+  const auto composed = [=](const std::vector<Var>& in) {
+    const Shape column{groups.length, 1};
+    return reshape(in_groups(in[0], groups) * reshape(in[1], column) + reshape(in[2], column),
+                   x.shape());
+  };
+  const auto forward = [&](std::span<Real> result) {
+    const Real *from = x.values().data(), *w = scale.values().data(), *b = shift.values().data();
+    for_each_in_groups(groups,
+                       [=, y = result.data()](auto i, auto k) { y[i] = from[i] * w[k] + b[k]; });
+  };
+  const auto gradient = [=](const Backward& back, std::span<Real> result) {
+    const Real* g = back.gradient.values().data();
+    Real* dx = result.data();
+    if (back.input == 0) {
+      for_each_in_groups(groups,
+                         [=, w = scale.values().data()](auto i, auto k) { dx[i] = g[i] * w[k]; });
+    } else {
+      sum_groups(x.tape(), g, back.input == 1 ? x.values().data() : nullptr, groups, dx);
+    }
+  };
+  return record_fused("scale_and_shift", x.shape(), {x, scale, shift}, forward, gradient, composed);
+}
+
 }  // namespace tapewalk
