@@ -2,6 +2,8 @@ file(GLOB mathematics CONFIGURE_DEPENDS *.cpp)
 file(GLOB_RECURSE training CONFIGURE_DEPENDS training/*.cpp)
 tapewalk_library(rl USES nn envs SOURCES ${mathematics} ${training})
 tapewalk_cold_files(rl -O1 "rl/training/.*")  # They take under 1% of a race.
+# But this one has SAC's formula, whose loops are vectorized only at -O3.
+set_source_files_properties(training/value_learners.cpp PROPERTIES UNITY_GROUP hot)
 
 # The mathematics knows nothing of training/. Only the two doors to the Trainer span both.
 file(GLOB headers *.hpp algorithms/*.hpp)
