@@ -6,7 +6,7 @@ namespace tapewalk {
 
 Bricks::Bricks()
     : Environment({.name = "Bricks",
-                   .state_size = state_size,
+                   .state_size = places,
                    .observation_size = 4 * side * side,
                    .actions = ActionSpace::discrete(3),
                    .time_limit = 1000,

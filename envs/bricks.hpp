@@ -15,7 +15,7 @@ class Bricks : public Environment {
   static constexpr int side = 10, top_row = 1, rows = 3;  // Of the screen, and of the wall.
 
   // The state. y counts rows from the top, and `wall` is 1 for each brick that stands, by rows.
-  enum Place { paddle, last_move, x, y, speed_x, speed_y, wall, state_size = wall + rows * side };
+  enum Place { paddle, last_move, x, y, speed_x, speed_y, wall, places = wall + rows * side };
 
   Bricks();
 

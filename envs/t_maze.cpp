@@ -4,7 +4,7 @@ namespace tapewalk {
 
 TMaze::TMaze(int length)
     : Environment({.name = "TMaze",
-                   .state_size = state_size,
+                   .state_size = places,
                    .observation_size = 2,
                    .actions = ActionSpace::discrete(2),
                    .time_limit = length + 2,

@@ -13,7 +13,7 @@ namespace tapewalk {
 class TMaze : public Environment {
  public:
   // The state. A way is 1 for up and -1 for down, and `turn` is 0 until the junction is left.
-  enum Place { cell, cue, turn, junction, state_size };
+  enum Place { cell, cue, turn, junction, places };
 
   explicit TMaze(int length = 10);
 

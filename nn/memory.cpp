@@ -76,8 +76,9 @@ int state_size(const Module& network) {
 Var with_state(Var& state, const std::function<Var()>& pass) {
   Memory memory{state};
   const Var outputs = memory.run(pass);
-  if (!memory.next.empty())
+  if (!memory.next.empty()) {
     state = memory.next.size() == 1 ? memory.next[0] : concat(memory.next, 1);
+  }
   return outputs;
 }
 

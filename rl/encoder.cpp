@@ -64,8 +64,9 @@ Var ObservationEncoder::shaped(Var rows) const {
 // number that is only compared, or only looked up.
 void ObservationEncoder::study(const Module& network) {
   if (!standardize || !is_for_own_network_) return;
-  if (state_size(network) > 0)
+  if (state_size(network) > 0) {
     return probe(TwoSteps(const_cast<Module&>(network)));  // It is only run.
+  }
   probe(network);
 }
 

@@ -170,8 +170,9 @@ Settings for_images(Settings settings, const EnvironmentSpec& spec, const Shape&
 
 Settings default_settings(const std::string& env, Algorithm algo, const Parts& yours) {
   for (const auto& each : built_in_environments()) {
-    if (folded(each->spec().name) == folded(env))
+    if (folded(each->spec().name) == folded(env)) {
       return default_settings(each->spec(), algo, yours);
+    }
   }
   return default_settings(EnvironmentSpec{.name = env, .actions = {}}, algo, yours);
 }
@@ -185,8 +186,9 @@ Settings default_settings(const EnvironmentSpec& environment, Algorithm algo, co
   usual.network = network.value_or(can_see ? Network::cnn : Network::mlp);
   const bool remembers = usual.network == Network::lstm;
   if (remembers) usual = usual.with(row_for(adjusted, "lstm", algo));
-  if (can_see && (remembers || usual.network == Network::cnn))
+  if (can_see && (remembers || usual.network == Network::cnn)) {
     return for_images(usual, environment, *image);
+  }
   if (remembers) return usual;
 
   const std::string name = family_of(environment.name);

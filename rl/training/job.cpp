@@ -87,8 +87,9 @@ TwinCritics::Parts Job::action_critic(int which) {
 
 void Job::anneal(double factor) {
   annealing = factor;
-  for (CriticEntry& critic : critics)
+  for (CriticEntry& critic : critics) {
     critic.optimizer->learning_rate = factor * critic_rate(settings);
+  }
 }
 
 // A policy that was given keeps its units, or it would change with them.
