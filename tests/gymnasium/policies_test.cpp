@@ -48,7 +48,7 @@ TEST_F(Gym, DictKeysAreMatchedByName) {
   const Environment& renamed = told({{"sees", "Dict(near=Box(0, 1, (10,)))"},
                                      {"shows", "dict(near=np.zeros(10, 'f'))"},
                                      {"does", "Box(-2, 2, (1,))"}});
-  EXPECT_THAT(error_of([&] { return_of(renamed, folder / "policy"); }),
+  EXPECT_THAT(error_of([&] { return_of(renamed.with_frames(2), folder / "policy"); }),
               HasSubstr("was made for the keys far:2,sign:3"));
 
   Archive saved;

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 import recorded
 import tapewalk
+from gymnasium.spaces import Box
 from gymnasium.vector.utils import concatenate, create_empty_array
 
 DATA = Path(__file__).parent.parent / "data"
@@ -51,6 +52,9 @@ def assert_acts_as_eval(command, scratch, path, options, **loading):
     episodes = episodes[-2 * EPISODES:-EPISODES]  # Then come those with sampled actions.
     policy, space = tapewalk.load(path, **loading), recorded.make(**options).observation_space
     steps = [(t == 0, *step) for episode in episodes for t, step in enumerate(episode)]
+    if options.get("sees") == "bricks":  # In C++, Bricks has divided its bytes by 255 already.
+        space = Box(0, 1, space.shape)
+        steps = [(start, np.float32(image) / 255, *rest) for start, image, *rest in steps]
 
     state = None
     for start, observation, mask, expected in steps:

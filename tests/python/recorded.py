@@ -26,7 +26,7 @@ SPACES = {
     "image_channels_first": Box(0, 255, (2, 10, 12), np.uint8),
     "grey_image": Box(0, 255, (10, 12), np.uint8),
     "tiny_image": Box(0, 255, (2, 2, 3), np.uint8),
-    "bricks": Box(0, 1, (4, 10, 10)),
+    "bricks": Box(0, 255, (4, 10, 10), np.uint8),
     "cue": Box(-1, 1, (2,)),
     "two": Discrete(2),
     "three": Discrete(3),
