@@ -227,7 +227,7 @@ Layout draw(const DotChart& chart, Layout layout) {
     const double top = layout.bottom;
     const std::string value = readable(row.value);
     layout.text(x.to, top + line_height / 2, "end", value, R"(font-weight="bold")");
-    layout.paragraph(x.from, x.to - x.from - letter_width * (value.size() + 1), "start", row.label);
+    layout.paragraph(x.from, x.to - x.from - letter_width * (value.size() + 3), "start", row.label);
     const double y = std::max(layout.bottom, top + line_height) + 7;
     layout.rule(x.from, y, x.to, y);
     for (const ChartAxis::Tick& tick : x.ticks) {
