@@ -94,8 +94,9 @@ TEST(Images, TheDefaultNetworkSeesEveryPixelOfAnySize) {
     const Settings settings = default_settings(task.spec(), Algorithm::ppo).with("hidden=16");
     ASSERT_EQ(settings.network, Network::cnn);
     Policy policy = make_policy(task.spec(), settings);
-    for (const auto& [name, each] : policy.parameters())
+    for (const auto& [name, each] : policy.parameters()) {
       each->edit() = Tensor::full(each->shape(), 0.01);
+    }
     EXPECT_LT(parameters_to_vector(policy.parameters()).size(), 250'000);
     Tape tape;
     const Var image = tape.variable(Tensor::ones({1, task.spec().observation_size}));

@@ -190,7 +190,7 @@ struct GatedCell : Cell {
   Linear gate, value;
 };
 
-double success_in_the_maze(Settings settings, int seed, const Networks& networks = {}) {
+double success_in_the_maze(const Settings& settings, int seed, const Networks& networks = {}) {
   const TMaze maze;
   Trainer trainer(maze, settings.with("steps=1e5 eval_episodes=400").set("seed", seed), networks);
   while (!trainer.is_done()) trainer.update();
