@@ -32,7 +32,7 @@ struct HandOver {
 
 // It keeps the error of the lowest piece that throws one, which is the one that a plain loop would
 // have met. So the message does not depend on which thread was quickest.
-void parallel_for(int count, const std::function<void(int)>& work) {
+void parallel_for(int count, FunctionRef<int> work) {
   if (count == 1) return work(0);
   HandOver start;
   HandOver finish;

@@ -2,19 +2,15 @@
 
 #include <functional>
 
+#include "base/function_ref.hpp"
+
 namespace tapewalk {
 
 // Calls work(0), ..., work(count - 1), on as many threads as are free, and waits for them all.
 // The pieces must not write to the same memory. For a result that is the same on any number of
 // threads, no number that a piece computes may depend on how many there are. If pieces throw, the
 // caller gets the exception of the lowest.
-void parallel_for(int count, const std::function<void(int)>& work);
-
-// The same for a lambda, which is passed by reference so that the call allocates nothing.
-template <class Work>
-void parallel_for(int count, const Work& work) {
-  parallel_for(count, std::function<void(int)>(std::cref(work)));
-}
+void parallel_for(int count, FunctionRef<int> work);
 
 template <class First, class Second>
 void side_by_side(const First& first, const Second& second) {

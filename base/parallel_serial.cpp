@@ -4,7 +4,7 @@
 
 namespace tapewalk {
 
-void parallel_for(int count, const std::function<void(int)>& work) {
+void parallel_for(int count, FunctionRef<int> work) {
   for (int piece = 0; piece < count; ++piece) work(piece);
 }
 

@@ -1,4 +1,5 @@
-tapewalk_library(kernels SOURCES blocks.cpp copy.cpp matmul.cpp reduce.cpp strided.cpp USES base)
+tapewalk_library(kernels SOURCES blocks.cpp copy.cpp loops.cpp matmul.cpp reduce.cpp strided.cpp
+  USES base)
 if(TARGET hwy::hwy)
   target_link_libraries(tapewalk_kernels PRIVATE hwy::hwy)
 else()

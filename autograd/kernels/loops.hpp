@@ -33,15 +33,7 @@ inline constexpr std::int64_t multiply_adds_per_thread = 2'000'000;
 // Calls work(first, count) on parts of [0, size), each at least `least` long, one for each thread.
 // Parts start at multiples of 64 or, if they are short, of 16, so that two threads do not write to
 // one cache line. Every result is computed whole inside one part, so the cuts cannot change it.
-template <class Work>
-[[gnu::noinline]] void split_among_threads(int size, int least, const Work& work) {
-  const int parts = std::min(thread_count(), size / least);
-  const int unit = least < 1024 ? 16 : 64;
-  const auto start = [&](std::int64_t part) {
-    return part == parts ? size : static_cast<int>(size * part / parts / unit * unit);
-  };
-  parallel_for(parts, [&](int part) { work(start(part), start(part + 1) - start(part)); });
-}
+void split_among_threads(int size, int least, FunctionRef<int, int> work);
 
 // The same, except that a small job stays on this thread.
 template <class Work>

@@ -117,7 +117,8 @@ HWY_NOINLINE void fold_short_rows(Terms x, int rows, Real* HWY_RESTRICT y) {
 // Folds rows that lie `step` apart into y. It goes along a few rows at a time, since memory is
 // read fastest in order, and halves a tall matrix, which keeps a sum's rounding error small.
 template <class How, class Terms>
-HWY_FLATTEN void fold_columns(Terms x, int rows, std::ptrdiff_t step, int columns, Real* y) {
+HWY_NOINLINE HWY_FLATTEN void fold_columns(Terms x, int rows, std::ptrdiff_t step, int columns,
+                                           Real* y) {
   const int together = step <= 4 * lanes ? terms_per_part : 8;
   if (rows > together * terms_per_part) {
     std::array<Real, 1024> lower;

@@ -97,7 +97,7 @@ void in_blocks(std::span<const Strided> operands, int inputs, int columns, bool 
                                    : Rows<Real>{&buffer[room * buffer_of[k]], wide};
           if (k < inputs && buffer_of[k] >= 0 && !is_filled) transfer(read, operands[k], at[k]);
         }
-        loop.call(loop.lambda, at.data(), has_gaps ? tall : 1, has_gaps ? wide : tall * wide);
+        loop(at.data(), has_gaps ? tall : 1, has_gaps ? wide : tall * wide);
         for (int k = inputs; k < count; ++k) {
           if (buffer_of[k] >= 0 && operands[k].data) transfer(write, operands[k], at[k]);
         }
@@ -127,7 +127,7 @@ bool at_once(std::span<const Strided> operands, int inputs, const BlockLoop& loo
     if (x.rank > 1 || k >= inputs) return false;
     fill_rows({x.data, 0}, 1, size, at[k].data);
   }
-  loop.call(loop.lambda, at.data(), 1, size);
+  loop(at.data(), 1, size);
   return true;
 }
 

@@ -5,6 +5,7 @@
 #include <array>
 
 #include "autograd/kernels/kernels.hpp"
+#include "base/function_ref.hpp"
 
 namespace tapewalk::kernels {
 
@@ -48,15 +49,7 @@ struct Strided {
 // done. The first `inputs` are read, and the others written. Rows of a good length are used where
 // they lie; anything else passes through a buffer that stays in the L1 cache.
 // A result with repeats is added to, and one with no data is dropped.
-struct BlockLoop {  // A reference to a lambda. A std::function takes much longer to compile.
-  template <class Lambda>
-  BlockLoop(const Lambda& loop)
-      : lambda(&loop), call([](const void* kept, const Rows<Real>* blocks, int rows, int columns) {
-          (*static_cast<const Lambda*>(kept))(blocks, rows, columns);
-        }) {}
-  const void* lambda;
-  void (*call)(const void*, const Rows<Real>*, int, int);
-};
+using BlockLoop = FunctionRef<const Rows<Real>*, int, int>;
 inline constexpr int most_operands = 50;
 void for_each_block(std::span<const Strided> operands, int inputs, const BlockLoop& loop);
 
