@@ -20,7 +20,8 @@ Var running_total(const Backward& back) {
   }
 
   const std::span<Real> values = tape.scratch(input.size());
-  const auto* counter = tape.arena.keep(Version::Counter{.tape = &tape, .index = input.id()});
+  const auto* counter = new (tape.scratch<Version::Counter>(1).data())
+      Version::Counter{.tape = &tape, .index = input.id()};
   Node node{"zeros", &input.shape(), values.data()};
   node.source = {counter, counter->count};
   if (total) {
