@@ -27,8 +27,8 @@ const std::string* value_in(const Fields::Source& source, const std::string& nam
 
 }  // namespace
 
-Field& Field::needs(bool condition, const std::string& what) {
-  if (!condition && no_effect.empty()) no_effect = "it needs " + what;
+Field& Field::needs(bool condition, std::string_view what) {
+  if (!condition && no_effect.empty()) no_effect = fmt::format("it needs {}", what);
   return *this;
 }
 
@@ -50,8 +50,8 @@ Field& Fields::add(Field field, const std::function<std::string(const std::strin
   return list_.emplace_back(std::move(field));
 }
 
-Field& Fields::any_number(const std::string& name, double& value, bool is_whole, Range range,
-                          const std::string& help) {
+Field& Fields::any_number(std::string_view name, double& value, bool is_whole, Range range,
+                          std::string_view help) {
   const auto parse = [&](const std::string& text) {
     if (const std::optional<double> number = to_number(text); number && range.is_above_low) {
       require(*number > range.low && *number <= range.high, "{} is out of range: it must be {}",
@@ -64,21 +64,24 @@ Field& Fields::any_number(const std::string& name, double& value, bool is_whole,
     value = parse_number(text, range.low, range.high);
     return fmt::format("{}", value);
   };
-  return add({name, help, Field::Kind::number, in_words(range), fmt::format("{}", value)}, parse);
+  return add({std::string(name), std::string(help), Field::Kind::number, in_words(range),
+              fmt::format("{}", value)},
+             parse);
 }
 
-Field& Fields::choice(const std::string& name, std::string& value,
-                      const std::vector<std::string>& names, const std::string& help) {
+Field& Fields::choice(std::string_view name, std::string& value,
+                      const std::vector<std::string>& names, std::string_view help) {
   const auto parse = [&](const std::string& text) {
     for (const std::string& each : names) {
       if (with_dashes(folded(each)) == with_dashes(folded(text))) return value = each;
     }
     fail("\"{}\" is not one of: {}", text, join(names));
   };
-  return add({name, help, Field::Kind::text, join(names, "|"), value}, parse);
+  return add({std::string(name), std::string(help), Field::Kind::text, join(names, "|"), value},
+             parse);
 }
 
-Field& Fields::truth(const std::string& name, bool& value, const std::string& help) {
+Field& Fields::truth(std::string_view name, bool& value, std::string_view help) {
   Field& field = choice(name, value, {"false", "true"}, help);
   field.kind = Field::Kind::truth;
   return field;
@@ -108,7 +111,7 @@ void Fields::one_of(const std::vector<Alternative>& alternatives) {
          fmt::format("exactly one of {} must be set, with 0 in the rest", join(flags)));
 }
 
-void Fields::forbid(bool condition, const std::string& message) {
+void Fields::forbid(bool condition, std::string_view message) {
   if (condition && conflict_.empty()) conflict_ = message;
 }
 

@@ -15,6 +15,7 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <string_view>
 #include <type_traits>
 #include <vector>
 
@@ -44,7 +45,7 @@ struct Field {
   std::string no_effect{};  // Why it changes nothing in this run, if that is so.
 
   // Says when the setting has an effect:  .needs(has_critic, "a critic")
-  Field& needs(bool condition, const std::string& what);
+  Field& needs(bool condition, std::string_view what);
   std::string flag() const { return flag_of(name); }
   static std::string flag_of(const std::string& name);
 };
@@ -66,26 +67,26 @@ class Fields {
   }
 
   template <class Number>
-  Field& number(const std::string& name, Number& value, Range range, const std::string& help) {
+  Field& number(std::string_view name, Number& value, Range range, std::string_view help) {
     auto wide = static_cast<double>(value);
     Field& field = any_number(name, wide, std::is_integral_v<Number>, range, help);
     value = static_cast<Number>(wide);
     return field;
   }
 
-  Field& truth(const std::string& name, bool& value, const std::string& help);
+  Field& truth(std::string_view name, bool& value, std::string_view help);
 
   // `value` is an enum or an index, and names[value] is its name.
   template <class Index>
-  Field& choice(const std::string& name, Index& value, const std::vector<std::string>& names,
-                const std::string& help) {
+  Field& choice(std::string_view name, Index& value, const std::vector<std::string>& names,
+                std::string_view help) {
     std::string chosen = names.at(static_cast<std::size_t>(value));
     Field& field = choice(name, chosen, names, help);
     value = static_cast<Index>(std::find(names.begin(), names.end(), chosen) - names.begin());
     return field;
   }
-  Field& choice(const std::string& name, std::string& value, const std::vector<std::string>& names,
-                const std::string& help);
+  Field& choice(std::string_view name, std::string& value, const std::vector<std::string>& names,
+                std::string_view help);
 
   // Counts of which exactly one is in use, with 0 in the others.
   struct Alternative {
@@ -101,7 +102,7 @@ class Fields {
   Field& add(Field field, const std::function<std::string(const std::string&)>& parse);
 
   // Notes settings that cannot go together. They can still be listed, but not run.
-  void forbid(bool condition, const std::string& message);
+  void forbid(bool condition, std::string_view message);
   const std::string& conflict() const { return conflict_; }
 
   // A setting that was declared earlier in this visit.
@@ -117,8 +118,8 @@ class Fields {
   std::string name_in(int source, const std::string& name) const;
 
  private:
-  Field& any_number(const std::string& name, double& value, bool is_whole, Range range,
-                    const std::string& help);
+  Field& any_number(std::string_view name, double& value, bool is_whole, Range range,
+                    std::string_view help);
   int source_of(const std::string& name) const;
 
   std::vector<Source> sources_;
