@@ -18,7 +18,7 @@ std::string text_of(const Json& value) {
   return items.empty() ? "none" : join(items, ",");
 }
 
-Choices parse_config(const std::string& text) {
+Choices parse_config(std::string_view text) {
   std::set<std::string> seen;
   const auto watch = [&](int depth, Json::parse_event_t event, const Json& parsed) {
     require(depth <= 16, "it is nested more deeply than any setting");
@@ -66,7 +66,7 @@ void write_json(const Path& path, Json object, Durable durable) {
 
 void read_json(const Path& path, const char* advice, const std::function<void(const Json&)>& read) {
   try {
-    const Json object = Json::parse(read_file(path, 1 << 26));
+    const Json object = Json::parse(std::string_view(read_file(path, 1 << 26)));
     require(object.at("format_version") == json_format_version,
             "{} has a format version that this Tapewalk does not read", path.string());
     read(object);

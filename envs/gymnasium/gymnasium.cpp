@@ -126,7 +126,9 @@ class RemoteCopy : public RunningCopy {
     return result;
   }
 
-  Info info() override { return info_.empty() ? Info{} : Json::parse(info_).get<Info>(); }
+  Info info() override {
+    return info_.empty() ? Info{} : Json::parse(std::string_view(info_)).get<Info>();
+  }
 
   RgbImage render() override {
     if (watched_ == Watched::no) return {};
