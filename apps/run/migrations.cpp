@@ -5,6 +5,7 @@
 #include "apps/run/config.hpp"
 #include "apps/run/log.hpp"
 #include "apps/run/resolve.hpp"
+#include "rl/training/storage/archive.hpp"
 
 namespace tapewalk {
 namespace {
