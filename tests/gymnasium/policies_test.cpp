@@ -45,8 +45,8 @@ TEST_F(Gym, DictKeysAreMatchedByName) {
     EXPECT_NEAR(return_of(reordered.with_frames(frames), folder / "policy"),
                 return_of(trained_on.with_frames(frames), folder / "policy"), 1e-3);
   }
-  const Environment& renamed = told({{"sees", "Dict(near=Box(0, 1, (10,)))"},
-                                     {"shows", "dict(near=np.zeros(10, 'f'))"},
+  const Environment& renamed = told({{"sees", "Dict(near=Box(0, 1, (5,)))"},
+                                     {"shows", "dict(near=np.zeros(5, 'f'))"},
                                      {"does", "Box(-2, 2, (1,))"}});
   EXPECT_THAT(error_of([&] { return_of(renamed.with_frames(2), folder / "policy"); }),
               HasSubstr("was made for the keys far:2,sign:3"));
