@@ -18,18 +18,14 @@ class FormulaOp final : public FusedOp {
     for (int i = 0; i < std::ssize(wholes); ++i) common_shape(name, shape_, shape_of(i));
   }
 
-  // With no backward pass to come, the memos may all overwrite each other.
   void forward(std::span<Var> results) {
     const int size = shape_.size();
-    const bool keeps =
-        std::ranges::any_of(inputs, [&](Var x) { return tape.node(x).needs_gradient; });
-    const std::size_t memos = keeps ? formula_.memos() : std::min(formula_.memos(), 1);
-    memo_ = tape.scratch(memos * size).data();
+    memo_ = tape.scratch(std::size_t(formula_.memos()) * size).data();
     Strided* const operands = inputs_and_room_for(formula_.results);
     Strided* const y = operands + formula_.inputs + 1;
     for (int r = 0; r < formula_.results; ++r) y[r] = {tape.scratch(size).data(), size};
     if (!formula_.is_traceable) Trace::give_up(tape);
-    traced(tape, [=, this] { formula_.values(operands, keeps ? size : 0); });
+    traced(tape, [=, this] { formula_.values(operands, size); });
     for (int r = 0; r < formula_.results; ++r) {
       if (r > 0) traced(tape, [] {});  // The first one's loop computes it too.
       RowFlow::note(tape, tape.size(), RowFlow::Reach::element);

@@ -17,9 +17,11 @@
 // Inlines all that a function calls, so that all of it is compiled for the same instructions.
 #define TAPEWALK_FLATTEN __attribute__((flatten))
 
-// Promises that no turn of the next loop reads what another writes.
+// Promises that no turn of the next loop reads what another writes. Clang would take that to cover
+// the body's own variables too, and share one among several turns. So it is left to check addresses
+// as the loop starts, but for those marked __restrict.
 #ifdef __clang__
-#define TAPEWALK_INDEPENDENT _Pragma("clang loop vectorize(assume_safety)")
+#define TAPEWALK_INDEPENDENT _Pragma("clang loop vectorize(enable)")
 #else
 #define TAPEWALK_INDEPENDENT _Pragma("GCC ivdep")
 #endif
@@ -148,20 +150,30 @@ TAPEWALK_INLINE void for_each(int rows, int columns, const Body& body) {
 // `inputs` are read and the others written, as for_each_block says.
 template <class Body, std::size_t... K>
 void for_each(const Strided* operands, int inputs, const Body& body, std::index_sequence<K...>) {
-  for_each_block(
-      {operands, sizeof...(K)}, inputs, [&](const Rows<Real>* at, int rows, int columns) {
-        for_each(rows, columns,
-                 [body, ... x = at[K]](auto i, auto j) TAPEWALK_FLATTEN { body(x[i][j]...); });
-      });
+  const auto row = [body](int columns, decltype(operands[K].data) __restrict... x)
+                       TAPEWALK_FLATTEN {
+                         TAPEWALK_INDEPENDENT
+                         for (std::ptrdiff_t j = 0; j < columns; ++j) body(x[j]...);
+                       };
+  for_each_block({operands, sizeof...(K)}, inputs,
+                 [&](const Rows<Real>* at, int rows, int columns) {
+                   const auto loop = [=, ... x = at[K]](int first, int end) TAPEWALK_FLATTEN {
+                     for (int i = first; i < end; ++i) row(columns, x[i]...);
+                   };
+                   vectorized(loop, 0, rows);
+                 });
 }
 
 // y[i] = f(x[i]...)
 template <class Function, class... Arrays>
 TAPEWALK_INLINE void map_arrays(const Function& f, Out y, Arrays... x) {
-  const auto loop = [=, to = y.data()](std::ptrdiff_t first, std::ptrdiff_t end) TAPEWALK_FLATTEN {
-    TAPEWALK_INDEPENDENT
-    for (std::ptrdiff_t i = first; i < end; ++i) to[i] = f(x[i]...);
-  };
+  const auto part = [=](Real* __restrict to, std::ptrdiff_t first, std::ptrdiff_t end)
+                        TAPEWALK_FLATTEN {
+                          TAPEWALK_INDEPENDENT
+                          for (std::ptrdiff_t i = first; i < end; ++i) to[i] = f(x[i]...);
+                        };
+  const auto loop = [=, to = y.data()](int first, int end)
+                        TAPEWALK_FLATTEN { part(to, first, end); };
   vectorized_and_threaded(loop, static_cast<int>(y.size()));
 }
 

@@ -54,6 +54,19 @@ TEST(Check, FindsAnUnwrittenElementAndAWrongShape) {
               HasSubstr("the rule of total"));
 }
 
+// A vectorized loop must give each element an array of its own.
+TEST(Custom, AFunctionMayUseAnArray) {
+  const auto multiple = [](Real v) {
+    const std::array<Real, 4> multiples{v, 2 * v, 3 * v, 4 * v};
+    return multiples[static_cast<int>(v) % 4];
+  };
+  Tensor numbers = Tensor::zeros({64});
+  for (int i = 0; i < numbers.size(); ++i) numbers[i] = i;
+  Tape tape;
+  const Var y = elementwise("multiple", tape.constant(numbers), multiple, no_gradient);
+  for (int i = 0; i < y.size(); ++i) EXPECT_EQ(y.values()[i], i * (i % 4 + 1));
+}
+
 TEST(Custom, ALoopIsFirstOrderOnly) {
   Tape tape;
   const Var x = tape.variable(2);
