@@ -63,6 +63,11 @@ class FormulaOf final : public Formula {
     }
   }
 
+  // A term with a factor of 0 is 0, even times infinity.
+  TAPEWALK_INLINE static Real term(Real a, Real b) {
+    return simd::select(static_cast<bool>(int{a != 0} & int{b != 0}), a * b, 0);
+  }
+
  public:
   using Result = decltype(std::declval<Lambda>()((static_cast<void>(K), Var())...));
   static constexpr int m =
@@ -83,16 +88,18 @@ class FormulaOf final : public Formula {
     kernels::for_each(operands, n + 1, body, std::make_index_sequence<n + 1 + m>());
   }
 
-  // dL/dx_k = sum_r dL/dy_r dy_r/dx_k. A term with a factor of 0 is 0, even times infinity.
+  // dL/dx_k = sum_r dL/dy_r dy_r/dx_k, and for an input that was broadcast, a sum over elements
+  // too.
   void gradients(const kernels::Strided* operands, std::ptrdiff_t step) const override {
-    const auto body = [f = lambda_, step](auto&... numbers) TAPEWALK_FLATTEN {
+    const std::array<int, n> is_sum{operands[n + 1 + m + K].is_sum()...};
+    const auto body = [f = lambda_, step, is_sum](auto&... numbers) TAPEWALK_FLATTEN {
       std::array at{&numbers...};
       Memo memo{at[n], step, true};
       const auto y = call(f, Dual<n>(*at[K], K, &memo)...);
-      Dual<n> total = 0;
+      std::array<Real, n> dx{simd::select(is_sum[K] != 0, *at[n + 1 + m + K], 0)...};
 #pragma GCC unroll 16
-      for (int r = 0; r < m; ++r) total += where(*at[n + 1 + r], y[r].steep(0, *at[n + 1 + r]), 0);
-      ((*at[n + 1 + m + K] = total.slopes[K] + 0), ...);  // -0 + 0 is 0.
+      for (int r = 0; r < m; ++r) ((dx[K] += term(*at[n + 1 + r], y[r].slopes[K])), ...);
+      ((*at[n + 1 + m + K] = dx[K]), ...);
     };
     kernels::for_each(operands, n + 1 + m, body, std::make_index_sequence<n + 1 + m + n>());
   }

@@ -64,17 +64,20 @@ void in_blocks(std::span<const Strided> operands, int inputs, int columns, bool 
   const int count = std::ssize(operands), rows = operands[0].size / columns;
   std::array<int, most_operands> buffer_of;  // -1 for one that is used in place.
   int buffers = 0;
-  bool has_sums = false, has_gaps = false;
+  bool has_sums = false, has_gaps = false, are_one_row = true;
   for (int k = 0; k < count; ++k) {
     const Strided& x = operands[k];
-    const bool is_sum = k >= inputs && x.data != nullptr && x.has_repeats();
+    const bool is_sum = k >= inputs && x.is_sum();
     const bool keeps_gaps = takes_gaps && has_rows(x) && x.axes[0].step == 1 && !is_sum;
     buffer_of[k] = x.is_contiguous() || keeps_gaps ? -1 : buffers++;
     has_sums |= is_sum;
     has_gaps |= keeps_gaps;
+    are_one_row &= buffer_of[k] < 0 || x.rank == 1 || (has_rows(x) && x.axes[1].step == 0);
   }
   const int room = buffer_size / std::max(1, buffers) / 16 * 16;
-  const int height = std::max(1, room / columns), blocks = (rows + height - 1) / height;
+  are_one_row &= has_gaps;  // The loop then goes row by row, and meets the same row of each buffer.
+  const int height = are_one_row && has_sums ? 256 : std::max(1, room / columns);
+  const int blocks = (rows + height - 1) / height;
 
   const auto work = [&](int top, int bottom, int from, int to) {
     alignas(cache_line) std::array<Real, buffer_size> buffer;
@@ -82,19 +85,21 @@ void in_blocks(std::span<const Strided> operands, int inputs, int columns, bool 
     for (int row = top; row < bottom; row += height) {
       for (int left = from; left < to; left += room) {
         const int tall = std::min(height, bottom - row), wide = std::min(room, to - left);
+        const int held = are_one_row ? 1 : tall;
         const auto block_of = [&](const Strided& x) -> Rows<Real> {
           const std::ptrdiff_t step = x.rank == 1 ? columns * x.axes[0].step : x.axes[1].step;
           return {x.data + row * step + left * x.axes[0].step, step};
         };
         const auto transfer = [&](decltype(read)* move, const Strided& x, Rows<Real> copy) {
-          if (x.rank == 1) return move(x, {x.data, 0}, 1, tall * wide, copy);
-          if (has_rows(x)) return move(x, block_of(x), tall, wide, copy);
+          if (x.rank == 1) return move(x, {x.data, 0}, 1, held * wide, copy);
+          if (has_rows(x)) return move(x, block_of(x), held, wide, copy);
           move_elements(move, x, row * columns + left, tall * wide, copy.data);
         };
         for (int k = 0; k < count; ++k) {
           const bool is_filled = operands[k].rank == 1 && (row > top || left > from);
           at[k] = buffer_of[k] < 0 ? block_of(operands[k])
-                                   : Rows<Real>{&buffer[room * buffer_of[k]], wide};
+                                   : Rows<Real>{&buffer[room * buffer_of[k]], held > 1 ? wide : 0};
+          if (k >= inputs && operands[k].is_sum()) std::fill_n(at[k].data, held * wide, 0);
           if (k < inputs && buffer_of[k] >= 0 && !is_filled) transfer(read, operands[k], at[k]);
         }
         loop(at.data(), has_gaps ? tall : 1, has_gaps ? wide : tall * wide);
@@ -152,14 +157,14 @@ Real* Strided::address_of(int element) const {
   return address;
 }
 
-// A row that is short, and not whole vectors, would leave much of the loop to single numbers.
+// The end of a row, past a multiple of 8, is left to single numbers. It may be a sixteenth of it.
 void for_each_block(std::span<const Strided> operands, int inputs, const BlockLoop& loop) {
   int columns = operands[0].size;
   if (columns == 0 || at_once(operands, inputs, loop)) return;
   for (const Strided& x : operands) {
     if (x.rank == 2) columns = std::min(columns, x.axes[0].length);
   }
-  in_blocks(operands, inputs, columns, columns % 16 == 0 || columns >= 128, loop);
+  in_blocks(operands, inputs, columns, columns >= 16 && columns % 8 * 16 <= columns, loop);
 }
 
 // A transpose is taken whole: a few of its rows would use a few numbers of each cache line.

@@ -37,6 +37,7 @@ struct Strided {
 
   bool is_contiguous() const { return rank == 1 && axes[0].step == 1; }
   bool has_repeats() const;
+  bool is_sum() const { return data != nullptr && has_repeats(); }  // Said of a result.
   Real* address_of(int element) const;
 
   Real* data = nullptr;
@@ -48,7 +49,7 @@ struct Strided {
 // Calls loop(blocks, rows, columns) on the same block of all the operands, until all elements are
 // done. The first `inputs` are read, and the others written. Rows of a good length are used where
 // they lie; anything else passes through a buffer that stays in the L1 cache.
-// A result with repeats is added to, and one with no data is dropped.
+// A result with repeats is a sum, to which the loop must add. One with no data is dropped.
 using BlockLoop = FunctionRef<const Rows<Real>*, int, int>;
 inline constexpr int most_operands = 50;
 void for_each_block(std::span<const Strided> operands, int inputs, const BlockLoop& loop);

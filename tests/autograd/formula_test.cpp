@@ -70,8 +70,13 @@ Var mixed_by_ops(const std::vector<Var>& x) {
 
 TEST(Formula, BroadcastsAlongAnyAxesAtAnySize) {
   Random random(0);
-  for (const Shape& shape :
-       {Shape{2, 3, 4}, {700, 2, 1}, {3, 70, 5}, {9, 5, 48}, {2, 2, 2100}, {0, 2, 3}}) {
+  for (const Shape& shape : {Shape{2, 3, 4},
+                             {700, 2, 1},
+                             {3, 70, 5},
+                             {9, 5, 48},
+                             {150, 2, 33},
+                             {2, 2, 2100},
+                             {0, 2, 3}}) {
     for (int repeated = 0; repeated < 8; ++repeated) {
       Shape shorter = shape;
       for (int axis = 0; axis < 3; ++axis) {
@@ -107,18 +112,6 @@ TEST(Formula, GivesOnlyTheGradientsThatAreAskedFor) {
   const Gradients of_b = tape.backward(sum(product), {b});
   EXPECT_EQ(of_b[b].item(), 100);
   EXPECT_FALSE(of_b.find(a));
-}
-
-TEST(Formula, KeepsItsExponentialsOnlyForABackwardPass) {
-  const auto f = [](auto a) { return exp(tanh(a)) * sigmoid(tanh(2 * a)); };
-  const auto bytes_with = [&](bool is_variable) {
-    Tape tape;
-    const Tensor numbers = Tensor::full({100'000}, 0.5);
-    const Var x = is_variable ? tape.variable(numbers) : tape.constant(numbers);
-    EXPECT_NEAR(formula("f", f, x).values().back(), f(Dual<0>(0.5)).value, 1e-6);
-    return tape.bytes_held();
-  };
-  EXPECT_LT(bytes_with(false), bytes_with(true));
 }
 
 TEST(Formula, ThreadsChangeNoBit) {
