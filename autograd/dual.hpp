@@ -91,11 +91,11 @@ struct Dual {
   }
 
   // A comparison gives the constant 1 or 0. A choice takes the slopes of what it chose.
-  TAPEWALK_INLINE friend Dual operator>(Dual a, Dual b) { return a.value > b.value; }
-  TAPEWALK_INLINE friend Dual operator>=(Dual a, Dual b) { return a.value >= b.value; }
+  TAPEWALK_INLINE friend Dual operator>(Dual a, Dual b) { return one_if(a.value > b.value); }
+  TAPEWALK_INLINE friend Dual operator>=(Dual a, Dual b) { return one_if(a.value >= b.value); }
   TAPEWALK_INLINE friend Dual operator<(Dual a, Dual b) { return b > a; }
   TAPEWALK_INLINE friend Dual operator<=(Dual a, Dual b) { return b >= a; }
-  TAPEWALK_INLINE friend Dual equal(Dual a, Dual b) { return a.value == b.value; }
+  TAPEWALK_INLINE friend Dual equal(Dual a, Dual b) { return one_if(a.value == b.value); }
   TAPEWALK_INLINE friend Dual detach(Dual x) { return x.value; }
   TAPEWALK_INLINE friend Dual where(Dual test, Dual a, Dual b) {
     each([&](int k) { a.slopes[k] = simd::select(test.value != 0, a.slopes[k], b.slopes[k]); });
@@ -127,6 +127,10 @@ struct Dual {
   }
 
  private:
+  // From a bool, GCC would make a branch, and then not vectorize a formula that chooses by it. From
+  // a short it still sees that one_if(test) != 0 is the test itself.
+  TAPEWALK_INLINE static Dual one_if(short test) { return test; }
+
   TAPEWALK_INLINE Dual joined(Real y, Dual other) {
     value = y;
     inputs |= other.inputs;
