@@ -95,9 +95,19 @@ HWY_NOINLINE HWY_FLATTEN void by_panels(const Product& p, bool is_sparse) {
   }
 }
 
+// So few rows, such as an image's colours, would leave most of a square empty.
+template <int Count>
+HWY_NOINLINE void interleave(Rows<const Real> x, int columns, Real* HWY_RESTRICT y) {
+  for (int j = 0; j < columns; ++j, y += Count) {
+    for (int i = 0; i < Count; ++i) y[i] = x[i][j];
+  }
+}
+
 // In squares, each of which is read and written within the L1 cache.
 HWY_NOINLINE HWY_FLATTEN void transpose_matrix(Rows<const Real> x, int rows, int columns,
                                                Rows<Real> y) {
+  if (rows == 3 && y.step == 3) return interleave<3>(x, columns, y.data);
+  if (rows == 4 && y.step == 4) return interleave<4>(x, columns, y.data);
   constexpr int side = 64;
   for (int top = 0; top < rows; top += side) {
     for (int left = 0; left < columns; left += side) {
