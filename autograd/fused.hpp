@@ -43,6 +43,7 @@ class FusedOp {
 // input asked about, and composed(inputs) is the same op again. Both capture by value.
 template <class Forward, class Gradient, class Composed>
 Var record_fused(const char* op, const Shape& shape, std::initializer_list<Var> operands,
+                 // NOLINTNEXTLINE(performance-unnecessary-value-param): a function must decay.
                  const Forward& forward, Gradient gradient, Composed in_ops) {
   static_assert(CapturesByValue<Gradient> && CapturesByValue<Composed>, "use [=], not [&]");
   struct Op final : FusedOp {

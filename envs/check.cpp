@@ -96,9 +96,9 @@ Real random_number(double low, double high, Random& random) {
 
 std::vector<Real> random_action(const Environment& environment, State state, Random& random) {
   const ActionSpace& space = environment.spec().actions;
-  std::vector<Real> action;
-  for (std::size_t i = 0; i < space.low.size(); ++i) {
-    action.push_back(random_number(space.low[i], space.high[i], random));
+  std::vector<Real> action(space.low.size());
+  for (std::size_t i = 0; i < action.size(); ++i) {
+    action[i] = random_number(space.low[i], space.high[i], random);
   }
   std::valarray<bool> legal(true, space.size);
   environment.mask(state, {&legal[0], legal.size()});

@@ -18,9 +18,9 @@ bool has_channels_last(const EnvironmentSpec& spec) {
 std::optional<Shape> image_shape(const EnvironmentSpec& spec) {
   const std::vector<int>& shape = spec.observation_shape;
   if (shape.size() != 3) return std::nullopt;
-  const Shape image = has_channels_last(spec)
-                          ? Shape{shape[2] * spec.frames, shape[0] / spec.frames, shape[1]}
-                          : Shape{shape[0], shape[1], shape[2]};
+  Shape image = has_channels_last(spec)
+                    ? Shape{shape[2] * spec.frames, shape[0] / spec.frames, shape[1]}
+                    : Shape{shape[0], shape[1], shape[2]};
   if (!spec.is_byte_image && std::min(image[1], image[2]) < 5) return std::nullopt;
   return image;
 }

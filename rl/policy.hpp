@@ -24,7 +24,7 @@ class Policy : public Module {
   // A copy has weights of its own.
   Policy(const Policy& other);
   Policy& operator=(const Policy& other);
-  Policy(Policy&&) = default;
+  Policy(Policy&&) noexcept = default;
   Policy& operator=(Policy&&) = default;
 
   // Observations [rows, observation_size] -> logits or means [rows, n]

@@ -41,7 +41,7 @@ class Arena {
 
   // Copies that last until the next reset.
   template <class T>
-  TAPEWALK_INLINE T* keep(T object) {
+  TAPEWALK_INLINE T* keep(T object) {  // NOLINT(performance-unnecessary-value-param): it is moved.
     T* const kept = new (allocate<T>(1).data()) T(std::move(object));
     if constexpr (!std::is_trivially_destructible_v<T>) {
       to_destroy_.push_back({kept, [](void* each) { static_cast<T*>(each)->~T(); }});
