@@ -51,6 +51,9 @@ endfunction()
 # A cold one has no loop in which training spends its time. It is optimized less, and may use JSON.
 function(tapewalk_cold target)
   tapewalk_optimize(${target} -Og)
+  if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O1")  # As in CI's builds. Clang's -Og is no less than that.
+    target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O0>)
+  endif()
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
   tapewalk_use_precompiled(${target} tapewalk_cold_headers)
 endfunction()
