@@ -51,7 +51,8 @@ endfunction()
 # A cold one has no loop in which training spends its time. It is optimized less, and may use JSON.
 function(tapewalk_cold target)
   tapewalk_optimize(${target} -Og)
-  if(CMAKE_CXX_FLAGS_RELEASE MATCHES "-O1")  # As in CI's builds. Clang's -Og is no less than that.
+  # The strict builds ask for -O1, which is also what Clang's -Og means. They only check.
+  if(TAPEWALK_WERROR AND CMAKE_CXX_FLAGS_RELEASE MATCHES "-O1")
     target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O0>)
   endif()
   target_link_libraries(${target} PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
